@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.25)
+project(fedbandit VERSION 0.1.0 LANGUAGES C CXX)
+
+option(FEDBANDIT_TESTS "Build the tests and benchmarks" ON)
+set(FEDBANDIT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+include(cmake/toolchain.cmake)
+include(cmake/dependencies.cmake)
+
+# A layer is every source file below its folder, and links only to the layers beneath it.
+function(add_layer folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(fedbandit_${folder} STATIC ${sources})
+  target_link_libraries(fedbandit_${folder} PUBLIC ${ARGN})
+endfunction()
+
+add_layer(common fedbandit_schema fedbandit_libraries)
+add_layer(storage fedbandit_common RocksDB::rocksdb-shared)
+add_layer(node fedbandit_storage)
+add_layer(coordinator fedbandit_storage)
+add_layer(cli fedbandit_node fedbandit_coordinator)
+
+add_executable(fedbandit cli/main.cpp)
+target_link_libraries(fedbandit PRIVATE fedbandit_cli)
+target_compile_definitions(fedbandit PRIVATE FEDBANDIT_VERSION="${PROJECT_VERSION}")
+
+if(FEDBANDIT_TESTS)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "common/config/definition.h"
+#include "common/config/limits.h"
+#include "common/learning/decision.h"
+#include "common/learning/summary.h"
+#include "common/request/query.h"
+#include "common/tally/local_tally.h"
+
+namespace fedbandit {
+
+// EXP4 over one definition's experts. All its state is in the tally, which must outlive it and
+// which merges may change between calls. It has no clock, no I/O and no randomness of its own.
+class Model {
+ public:
+  Model(Definition definition, LocalTally& tally, const Limits& limits = {});
+  ~Model();
+
+  [[nodiscard]] const Definition& definition() const;
+
+  // Throws Error if the request cannot be decided. The query points into the request.
+  void prepare(const Request& request, Query& query) const;
+
+  // Answers prepared queries with the same weights, each from its own random ticket. Adds to no
+  // sum.
+  void decide(std::span<const Query* const> queries, std::span<const std::uint64_t> tickets,
+              std::span<Decision* const> decisions);
+
+  // Counts a decision at once, with the default reward if there is one.
+  void count(const Query& query, const Decision& decision);
+  // Replaces what count() assumed. Throws Error, having changed nothing, if the feedback does not
+  // fit the definition that made the decision.
+  void settle(const Query& query, const Decision& decision, const Feedback& feedback);
+  // The same as count() and then settle(), with half the work.
+  void count_settled(const Query& query, const Decision& decision, const Feedback& feedback);
+
+  // How many decisions the cluster view holds. Cheap, unlike summary().
+  [[nodiscard]] std::uint64_t decisions() const;
+  [[nodiscard]] ModelSummary summary() const;
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace fedbandit

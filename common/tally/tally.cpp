@@ -1,0 +1,60 @@
+#include "common/tally/tally.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "common/base/error.h"
+
+namespace fedbandit {
+namespace {
+
+bool all_summable(std::span<const double> values) {
+  constexpr double kLargest = 1e150;
+  return std::all_of(values.begin(), values.end(), [](double x) { return std::abs(x) < kLargest; });
+}
+
+}  // namespace
+
+std::string section_prefix(std::uint64_t fingerprint) {
+  return fmt::format("{:016x}/", fingerprint);
+}
+
+bool compatible(std::span<const double> a, std::span<const double> b) {
+  const auto shared = a.first(std::min(a.size(), b.size()));
+  return std::equal(shared.begin(), shared.end(), b.begin());
+}
+
+bool add(Section& total, const Section& delta) {
+  if (!compatible(total.basis, delta.basis)) return false;
+  if (delta.basis.size() > total.basis.size()) total.basis = delta.basis;
+  for (const auto& [id, values] : delta.blocks) {
+    std::vector<double>& sums = total.blocks[id];
+    sums.resize(id.size);
+#pragma omp simd
+    for (std::size_t i = 0; i < id.size; ++i) sums[i] += values[i];
+  }
+  return true;
+}
+
+void check(const Tally& tally) {
+  for (const auto& [name, section] : tally) {
+    if (!std::all_of(section.basis.begin(), section.basis.end(),
+                     [](double x) { return std::isfinite(x); })) {
+      throw Error(fmt::format("the basis of section {} is not finite", quote(name)));
+    }
+    for (const auto& [id, values] : section.blocks) {
+      if (values.size() != id.size) {
+        throw Error(fmt::format("block {} of section {} has {} numbers instead of {}",
+                                quote(id.name), quote(name), values.size(), id.size));
+      }
+      if (!all_summable(values)) {
+        throw Error(fmt::format("block {} of section {} has a number that is not finite",
+                                quote(id.name), quote(name)));
+      }
+    }
+  }
+}
+
+}  // namespace fedbandit
