@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace fedbandit {
+
+struct Address {
+  std::string host;        // A name or an IP address, without brackets.
+  std::uint16_t port = 0;  // A server that is given 0 takes any free port.
+
+  // Reads "host:port" or "[v6]:port". Throws Error.
+  static Address parse(std::string_view text);
+  [[nodiscard]] std::string text() const;
+
+  bool operator==(const Address&) const = default;
+};
+
+// Whether a port opened there can be reached from this machine only. Resolves a name.
+bool is_loopback(const Address& address);
+
+}  // namespace fedbandit
