@@ -19,14 +19,6 @@ void check_name(std::string_view name, std::string_view field) {
   }
 }
 
-void check_count(std::size_t count, std::size_t limit, std::string_view what) {
-  if (count <= limit) return;
-  throw Error(Code::too_large,
-              fmt::format("the request has {0} {1}, over the limit of {2}: send fewer, or raise "
-                          "limits.{1}",
-                          count, what, limit));
-}
-
 void check_advice(std::span<const Suggestion> advice) {
   for (const Suggestion& suggestion : advice) {
     check_name(suggestion.expert, "advice");
@@ -39,6 +31,14 @@ void check_advice(std::span<const Suggestion> advice) {
 }
 
 }  // namespace
+
+void check_count(std::size_t count, std::size_t limit, std::string_view what) {
+  if (count <= limit) return;
+  throw Error(Code::too_large,
+              fmt::format("the request has {0} {1}, over the limit of {2}: send fewer, or raise "
+                          "limits.{1}",
+                          count, what, limit));
+}
 
 void Query::resolve(const Request& request, std::span<const Action> defaults,
                     const Limits& limits) {

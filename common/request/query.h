@@ -12,6 +12,9 @@ namespace fedbandit {
 
 using ActionIndex = std::uint16_t;
 
+// Throws Error if a request has more of something than `limits.<what>` allows.
+void check_count(std::size_t count, std::size_t limit, std::string_view what);
+
 // A checked request with its actions resolved and sorted by key, so that the order in which the
 // caller listed them can never matter. It points into the request and the default actions.
 class Query {

@@ -69,6 +69,14 @@ void LocalSection::adopt(Section totals) {
   ++merges_;
 }
 
+void LocalSection::forget_cluster() {
+  for (auto& [id, sum] : sums_) {
+    sum.layers_.cluster.clear();
+    sum.unsaved_ = true;
+  }
+  ++merges_;
+}
+
 Section LocalSection::cluster_view() const {
   Section view{.basis = basis_};
   for (const auto& [id, sum] : sums_) {

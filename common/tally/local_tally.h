@@ -111,6 +111,8 @@ class LocalSection {
   // Takes the cluster's totals, which include all that was sealed. Where the basis differs from
   // the one last adopted, `totals` must hold every block.
   void adopt(Section totals);
+  // Comes before an adopt() that brings every block.
+  void forget_cluster();
   // The cluster view, as a checkpoint holds it.
   [[nodiscard]] Section cluster_view() const;
 

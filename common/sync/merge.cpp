@@ -1,0 +1,14 @@
+#include "common/sync/merge.h"
+
+#include <algorithm>
+
+namespace fedbandit {
+
+bool owns_section(const ModelDefinition& model, std::string_view section) {
+  return section.starts_with(section_prefix(model.learner_fingerprint)) ||
+         std::any_of(model.experts.begin(), model.experts.end(), [&](const auto& expert) {
+           return section.starts_with(section_prefix(expert.fingerprint));
+         });
+}
+
+}  // namespace fedbandit

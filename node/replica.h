@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/config/limits.h"
+#include "common/learning/model.h"
+#include "common/sync/merge.h"
+#include "common/tally/local_tally.h"
+
+namespace fedbandit {
+
+// A node's side of the merge protocol that must survive a restart.
+struct SyncState {
+  LedgerPosition seen;
+  std::vector<std::uint64_t> restores;
+  std::uint64_t origin = 0;
+  std::uint64_t sealed = 0;  // How many deltas this origin has made.
+  std::vector<std::shared_ptr<const Delta>> outbox;
+};
+
+// One node's copy of the cluster's models, and its side of the merge protocol. No I/O.
+class Replica {
+ public:
+  struct Entry {
+    Epoch epoch = kNeverJoined;
+    std::uint64_t incarnation = 0;  // Changes, within a run, whenever learning starts over.
+    LocalTally tally;
+    std::unique_ptr<Model> model;
+    std::uint64_t merged_decisions = 0;
+  };
+
+  explicit Replica(const Limits& limits = {}, SyncState sync = {})
+      : limits_(limits), sync_(std::move(sync)) {}
+
+  [[nodiscard]] ByName<Entry>& models() { return models_; }
+  [[nodiscard]] const ByName<Entry>& models() const { return models_; }
+  // Null if there is none. Valid until the next merge or change of definition.
+  [[nodiscard]] Model* find(std::string_view name);
+  [[nodiscard]] const SyncState& sync_state() const { return sync_; }
+  [[nodiscard]] bool joined() const { return sync_.seen.run != 0; }
+
+  // Adds a model with the given state, in place of any of that name.
+  void load(const Definition& definition, Epoch epoch, LocalTally tally);
+
+  // These are for a node that follows no coordinator, or has yet to meet it.
+  // Adds or changes a model, keeping the learning of what is unchanged.
+  void define(const Definition& definition);
+  void restore(const Definition& definition, const Tally& tally);
+  void remove(std::string_view name);
+
+  // Comes before any merge of a run. What the last run left unsent goes under that run's origin,
+  // so a disk that was rolled back can neither repeat nor hide newer learning.
+  void start_run(std::uint64_t origin);
+
+  // Whether to merge ahead of the interval, above all because the cluster has grown by about a
+  // tenth since the last merge: early on, that happens many times a second.
+  [[nodiscard]] bool urgent() const;
+  // The state must be on disk before the request is sent. `name` introduces the node.
+  MergeRequest begin_merge(std::optional<std::string> name = std::nullopt);
+  // Returns whether the reply merged the latest request. Any other reply changes nothing, and
+  // neither does one with a definition that cannot be parsed, which throws Error.
+  bool finish_merge(MergeReply reply);
+
+ private:
+  void seal_delta();
+  void redefine(const Definition& definition);
+  void leave_ledger();
+  void follow(const std::string& name, Epoch epoch, const Definition& definition);
+  void adopt_epochs_for_outbox();
+
+  Limits limits_;
+  SyncState sync_;
+  ByName<Entry> models_;
+  std::uint64_t incarnations_ = 0;
+  std::uint64_t exchanges_ = 0;
+  std::optional<std::uint64_t> awaited_;
+  std::uint32_t busy_nodes_ = 1;
+  bool behind_ = false;
+};
+
+}  // namespace fedbandit
