@@ -25,6 +25,9 @@ add_executable(fedbandit cli/main.cpp)
 target_link_libraries(fedbandit PRIVATE fedbandit_cli)
 target_compile_definitions(fedbandit PRIVATE FEDBANDIT_VERSION="${PROJECT_VERSION}")
 
-if(FEDBANDIT_TESTS)
+include(cmake/package.cmake)
+
+# The image is built from a copy of the tree without tests/.
+if(FEDBANDIT_TESTS AND EXISTS ${PROJECT_SOURCE_DIR}/tests)
   add_subdirectory(tests)
 endif()
