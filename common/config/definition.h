@@ -51,7 +51,7 @@ struct ModelDefinition {
   std::string partition_by;
   Mode mode = Mode::live;
   std::string baseline;
-  std::vector<ExpertDefinition> experts;
+  std::vector<ExpertDefinition> experts;  // Sorted by name.
 
   [[nodiscard]] const std::string& name() const { return source.name; }
 };
@@ -59,6 +59,15 @@ struct ModelDefinition {
 using Definition = std::shared_ptr<const ModelDefinition>;
 
 // Checks everything, the experts' settings and files too. Throws Error, naming the setting.
-Definition parse_model(ModelSource source);
+Definition parse_model(const ModelSource& source);
+
+// The same model with these actions. Those that it already has keep their features.
+Definition with_actions(const ModelDefinition& model, std::vector<std::string> ids);
+
+// One readable line for each changed setting and for each expert. None if nothing differs.
+std::vector<std::string> describe_changes(const ModelDefinition& before,
+                                          const ModelDefinition& after);
+// Whether the change leaves anything that `before` has learnt unused.
+bool drops_learning(const ModelDefinition& before, const ModelDefinition& after);
 
 }  // namespace fedbandit

@@ -42,14 +42,15 @@ class Expert {
   // Adds to advice[i], which is empty, the panels for queries[i].
   virtual void advise(std::span<const Query* const> queries, std::span<Advice> advice) = 0;
 
-  // The panels known before any request, so that they are listed from the start.
+  // The panels known before any request, so that they are listed from the start. This and
+  // member_name() are the only calls that may come before attach().
   [[nodiscard]] virtual std::vector<Roster> rosters() const { return {}; }
   // What users see, where a panel has several members.
   [[nodiscard]] virtual std::string member_name(std::string_view panel, std::size_t member) const {
     return std::string(panel) + "[" + std::to_string(member) + "]";
   }
 
-  // For experts that learn. attach() comes before any other call, and hands over all the state
+  // For experts that learn. attach() comes before the first query, and hands over all the state
   // that the expert may keep: whatever is not in there is lost at a restart.
   virtual void attach(TallyScope /*memory*/) {}
   virtual void learn(const Lesson& /*lesson*/) {}
