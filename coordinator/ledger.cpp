@@ -155,8 +155,7 @@ void Ledger::define(const Definition& definition) {
   if (found == contents_.models.end()) return restore(definition, {});
   Entry& entry = found->second;
   entry.definition = definition;
-  std::erase_if(entry.tally,
-                [&](const auto& section) { return !owns_section(*definition, section.first); });
+  drop_unowned_sections(entry.tally, *definition);
   mark_defined(definition->name());
 }
 

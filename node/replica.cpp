@@ -27,49 +27,34 @@ LocalTally as_own_learning(const Tally& tally) {
 
 }  // namespace
 
-Model* Replica::find(std::string_view name) {
-  const auto found = models_.find(name);
-  return found == models_.end() ? nullptr : found->second.model.get();
+template <class Edit>
+void Replica::edit_outbox(Edit edit) {
+  for (auto& delta : sync_.outbox) {
+    auto edited = std::make_shared<Delta>(*delta);
+    edit(*edited);
+    delta = std::move(edited);
+  }
 }
 
-void Replica::load(const Definition& definition, Epoch epoch, LocalTally tally) {
-  Entry& entry = models_[definition->name()];
-  entry.model.reset();
-  entry.epoch = epoch;
-  entry.incarnation = ++incarnations_;
-  entry.tally = std::move(tally);
-  entry.model = std::make_unique<Model>(definition, entry.tally, limits_);
-  entry.merged_decisions = entry.model->decisions();
+Model* Replica::find(std::string_view name) {
+  const LocalModel* local = models_.find(name);
+  return local == nullptr ? nullptr : local->model.get();
 }
 
 void Replica::define(const Definition& definition) {
   leave_ledger();
-  if (models_.contains(definition->name())) return redefine(definition);
-  load(definition, kNeverJoined, {});
+  models_.define(definition);
 }
 
 void Replica::restore(const Definition& definition, const Tally& tally) {
   remove(definition->name());
-  load(definition, joined() ? kDiverged : kNeverJoined, as_own_learning(tally));
+  models_.load(definition, joined() ? kDiverged : kNeverJoined, as_own_learning(tally));
 }
 
 void Replica::remove(std::string_view name) {
   leave_ledger();
-  std::erase_if(models_, [&](const auto& entry) { return entry.first == name; });
-  for (auto& delta : sync_.outbox) {
-    auto rest = std::make_shared<Delta>(*delta);
-    rest->models.erase(std::string(name));
-    delta = std::move(rest);
-  }
-}
-
-void Replica::redefine(const Definition& definition) {
-  Entry& entry = models_.at(definition->name());
-  if (entry.model->definition()->fingerprint == definition->fingerprint) return;
-  entry.model.reset();
-  std::erase_if(entry.tally,
-                [&](const auto& section) { return !owns_section(*definition, section.first); });
-  entry.model = std::make_unique<Model>(definition, entry.tally, limits_);
+  edit_outbox([&](Delta& delta) { delta.models.erase(std::string(name)); });
+  models_.remove(name);
 }
 
 // After a change by hand, the next merge must bring every definition again.
@@ -86,9 +71,9 @@ void Replica::start_run(std::uint64_t origin) {
 
 void Replica::seal_delta() {
   auto delta = std::make_shared<Delta>();
-  for (auto& [name, entry] : models_) {
-    Tally tally = seal(entry.tally);
-    if (!tally.empty()) delta->models[name] = {entry.epoch, std::move(tally)};
+  for (auto& [name, local] : models_) {
+    Tally tally = seal(local.tally);
+    if (!tally.empty()) delta->models[name] = {local.epoch, std::move(tally)};
   }
   if (delta->models.empty()) return;
   delta->origin = sync_.origin;
@@ -98,11 +83,11 @@ void Replica::seal_delta() {
 
 bool Replica::urgent() const {
   return behind_ || std::any_of(models_.begin(), models_.end(), [this](const auto& named) {
-           const Entry& entry = named.second;
-           const std::uint64_t decisions = entry.model->decisions();
+           const auto found = merged_decisions_.find(named.first);
+           const std::uint64_t merged = found == merged_decisions_.end() ? 0 : found->second;
+           const std::uint64_t decisions = named.second.model->decisions();
            // The other busy nodes are taken to have done as much as this one.
-           return decisions > entry.merged_decisions &&
-                  (decisions - entry.merged_decisions) * busy_nodes_ * 10 >= entry.merged_decisions;
+           return decisions > merged && (decisions - merged) * busy_nodes_ * 10 >= merged;
          });
 }
 
@@ -122,64 +107,26 @@ MergeRequest Replica::begin_merge(std::optional<std::string> name) {
 bool Replica::finish_merge(MergeReply reply) {
   if (reply.exchange != awaited_ || reply.verdict != Verdict::merged) return false;
   LedgerChanges& changes = reply.changes;
-
-  ByName<Definition> definitions;
-  for (auto& [name, change] : changes.models) {
-    if (change.source) definitions[name] = parse_model(std::move(*change.source));
-  }
-
+  models_.follow_definitions(changes);
   awaited_.reset();
   busy_nodes_ = reply.busy_nodes;
-  if (changes.catalogue) {
-    std::erase_if(models_, [&](const auto& entry) {
-      return std::ranges::count(changes.catalogue->models, entry.first) == 0;
-    });
-    sync_.restores = std::move(changes.catalogue->restores);
-  }
-  for (const auto& [name, definition] : definitions) {
-    follow(name, changes.models.at(name).epoch, definition);
-  }
+  if (changes.catalogue) sync_.restores = changes.catalogue->restores;
 
   if (!joined() && !sync_.outbox.empty()) {
     // These totals lack the outbox, which has yet to be sent. The next merge brings them again.
-    adopt_epochs_for_outbox();
     sync_.seen = {changes.position.run, 0};
+    edit_outbox([this](Delta& delta) {
+      for (auto& [name, part] : delta.models) {
+        if (const LocalModel* local = models_.find(name)) part.epoch = local->epoch;
+      }
+    });
     return true;
   }
   sync_.outbox.clear();
   sync_.seen = changes.position;
-  for (auto& [name, entry] : models_) {
-    if (const auto change = changes.models.find(name); change != changes.models.end()) {
-      if (definitions.contains(name)) {
-        for (auto& [section_name, section] : entry.tally) section.forget_cluster();
-      }
-      adopt(entry.tally, std::move(change->second.totals));
-    }
-    entry.merged_decisions = entry.model->decisions();
-  }
+  models_.adopt_totals(std::move(changes));
+  for (const auto& [name, local] : models_) merged_decisions_[name] = local.model->decisions();
   return true;
-}
-
-void Replica::follow(const std::string& name, Epoch epoch, const Definition& definition) {
-  const auto found = models_.find(name);
-  if (found == models_.end() ||
-      (found->second.epoch != epoch && found->second.epoch != kNeverJoined)) {
-    return load(definition, epoch, {});
-  }
-  found->second.epoch = epoch;
-  redefine(definition);
-}
-
-void Replica::adopt_epochs_for_outbox() {
-  for (auto& delta : sync_.outbox) {
-    auto joining = std::make_shared<Delta>(*delta);
-    for (auto& [name, part] : joining->models) {
-      if (const auto found = models_.find(name); found != models_.end()) {
-        part.epoch = found->second.epoch;
-      }
-    }
-    delta = std::move(joining);
-  }
 }
 
 }  // namespace fedbandit

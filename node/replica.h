@@ -7,10 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "common/config/limits.h"
-#include "common/learning/model.h"
 #include "common/sync/merge.h"
-#include "common/tally/local_tally.h"
+#include "common/sync/model_set.h"
 
 namespace fedbandit {
 
@@ -26,29 +24,17 @@ struct SyncState {
 // One node's copy of the cluster's models, and its side of the merge protocol. No I/O.
 class Replica {
  public:
-  struct Entry {
-    Epoch epoch = kNeverJoined;
-    std::uint64_t incarnation = 0;  // Changes, within a run, whenever learning starts over.
-    LocalTally tally;
-    std::unique_ptr<Model> model;
-    std::uint64_t merged_decisions = 0;
-  };
-
   explicit Replica(const Limits& limits = {}, SyncState sync = {})
-      : limits_(limits), sync_(std::move(sync)) {}
+      : models_(limits), sync_(std::move(sync)) {}
 
-  [[nodiscard]] ByName<Entry>& models() { return models_; }
-  [[nodiscard]] const ByName<Entry>& models() const { return models_; }
+  [[nodiscard]] ModelSet& models() { return models_; }
+  [[nodiscard]] const ModelSet& models() const { return models_; }
   // Null if there is none. Valid until the next merge or change of definition.
   [[nodiscard]] Model* find(std::string_view name);
   [[nodiscard]] const SyncState& sync_state() const { return sync_; }
   [[nodiscard]] bool joined() const { return sync_.seen.run != 0; }
 
-  // Adds a model with the given state, in place of any of that name.
-  void load(const Definition& definition, Epoch epoch, LocalTally tally);
-
   // These are for a node that follows no coordinator, or has yet to meet it.
-  // Adds or changes a model, keeping the learning of what is unchanged.
   void define(const Definition& definition);
   void restore(const Definition& definition, const Tally& tally);
   void remove(std::string_view name);
@@ -68,15 +54,13 @@ class Replica {
 
  private:
   void seal_delta();
-  void redefine(const Definition& definition);
   void leave_ledger();
-  void follow(const std::string& name, Epoch epoch, const Definition& definition);
-  void adopt_epochs_for_outbox();
+  template <class Edit>
+  void edit_outbox(Edit edit);
 
-  Limits limits_;
+  ModelSet models_;
   SyncState sync_;
-  ByName<Entry> models_;
-  std::uint64_t incarnations_ = 0;
+  ByName<std::uint64_t> merged_decisions_;
   std::uint64_t exchanges_ = 0;
   std::optional<std::uint64_t> awaited_;
   std::uint32_t busy_nodes_ = 1;

@@ -90,4 +90,9 @@ struct MergeReply {
 // Whether a section of a tally belongs to the model's learner or to one of its experts.
 bool owns_section(const ModelDefinition& model, std::string_view section);
 
+template <class Sections>
+void drop_unowned_sections(Sections& tally, const ModelDefinition& model) {
+  std::erase_if(tally, [&](const auto& section) { return !owns_section(model, section.first); });
+}
+
 }  // namespace fedbandit

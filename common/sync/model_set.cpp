@@ -1,0 +1,72 @@
+#include "common/sync/model_set.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "common/base/error.h"
+
+namespace fedbandit {
+
+const LocalModel* ModelSet::find(std::string_view name) const {
+  const auto found = models_.find(name);
+  return found == models_.end() ? nullptr : &found->second;
+}
+
+const LocalModel& ModelSet::at(std::string_view name) const {
+  if (const LocalModel* found = find(name)) return *found;
+  throw Error(Code::not_found, "model: there is none named " + quote(name) +
+                                   "; `fedbandit status` lists them and `model apply` adds one");
+}
+
+void ModelSet::load(const Definition& definition, Epoch epoch, LocalTally tally) {
+  LocalModel& local = models_[definition->name()];
+  local.model.reset();
+  local.epoch = epoch;
+  local.incarnation = ++incarnations_;
+  local.tally = std::move(tally);
+  local.model = std::make_unique<Model>(definition, local.tally, limits_);
+}
+
+void ModelSet::define(const Definition& definition) {
+  const auto found = models_.find(definition->name());
+  if (found == models_.end()) return load(definition, kNeverJoined, {});
+  LocalModel& local = found->second;
+  if (local.definition()->fingerprint == definition->fingerprint) return;
+  local.model.reset();
+  drop_unowned_sections(local.tally, *definition);
+  local.model = std::make_unique<Model>(definition, local.tally, limits_);
+}
+
+void ModelSet::remove(std::string_view name) { models_.erase(std::string(name)); }
+
+void ModelSet::follow_definitions(const LedgerChanges& changes) {
+  std::vector<std::pair<Definition, Epoch>> parsed;
+  for (const auto& [name, change] : changes.models) {
+    if (change.source) parsed.emplace_back(parse_model(*change.source), change.epoch);
+  }
+  if (changes.catalogue) {
+    std::erase_if(models_, [&](const auto& named) {
+      return std::ranges::count(changes.catalogue->models, named.first) == 0;
+    });
+  }
+  for (const auto& [definition, epoch] : parsed) {
+    const LocalModel* local = find(definition->name());
+    if (local != nullptr && local->epoch != epoch && local->epoch != kNeverJoined) {
+      remove(definition->name());
+    }
+    define(definition);
+    models_.at(definition->name()).epoch = epoch;
+  }
+}
+
+void ModelSet::adopt_totals(LedgerChanges changes) {
+  for (auto& [name, change] : changes.models) {
+    LocalTally& tally = models_.at(name).tally;
+    if (change.source) {
+      for (auto& [section_name, section] : tally) section.forget_cluster();
+    }
+    adopt(tally, std::move(change.totals));
+  }
+}
+
+}  // namespace fedbandit

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/sync/merge.h"
+#include "common/wire/merge.capnp.h"
+
+namespace fedbandit {
+
+// Decoding throws Error if the input is malformed. It does not check the numbers: see check(Tally).
+
+std::string encode(const MergeRequest& request);
+std::string encode(const MergeReply& reply);
+MergeRequest decode_merge_request(std::string_view message);
+MergeReply decode_merge_reply(std::string_view message);
+
+// The parts that checkpoints and the stores share.
+void encode(const Delta& delta, wire::Delta::Builder out);
+void encode(const ModelSource& source, wire::ModelSource::Builder out);
+void encode(const Tally& tally, wire::ModelState::Builder out);
+Delta decode(wire::Delta::Reader in);
+ModelSource decode(wire::ModelSource::Reader in);
+Tally decode_tally(wire::ModelState::Reader in);
+
+capnp::Data::Reader as_data(std::span<const double> numbers);
+std::vector<double> numbers_of(capnp::Data::Reader data);
+
+}  // namespace fedbandit

@@ -1,0 +1,126 @@
+#include "storage/checkpoint_store.h"
+
+#include <absl/strings/ascii.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/base/hash.h"
+#include "common/wire/message.h"
+
+namespace fedbandit {
+namespace {
+
+constexpr std::string_view kEntryPrefix = "checkpoint/";
+
+std::string key_of(std::uint64_t serial) { return std::string(kEntryPrefix) + number_key(serial); }
+
+std::string file_key(std::string_view content) {
+  return fmt::format("file/{:016x}{:016x}", hash(content, 0), hash(content, 1));
+}
+
+void check_name(std::string_view name) {
+  constexpr std::size_t kLongest = 100;
+  const auto fits = [](char c) {
+    return absl::ascii_isalnum(c) || c == '-' || c == '_' || c == '.';
+  };
+  if (name.empty() || name.size() > kLongest || !absl::ascii_isalnum(name[0]) ||
+      !std::all_of(name.begin(), name.end(), fits)) {
+    throw Error("name: " + quote(name) + " cannot name a checkpoint; start with a letter or a " +
+                "digit, and use up to 100 of those, '-', '_' and '.'");
+  }
+}
+
+}  // namespace
+
+CheckpointStore::CheckpointStore(const Store& store, std::size_t keep)
+    : store_(store), keep_(keep) {
+  store.for_each_value(Shelf::state, kEntryPrefix, [this](std::string_view value) {
+    read_message<wire::CheckpointEntry>(value, [this](wire::CheckpointEntry::Reader in) {
+      entries_.push_back({decode(in.getInfo()), in.getSerial(), decode_texts(in.getFiles())});
+    });
+  });
+}
+
+std::vector<CheckpointInfo> CheckpointStore::list() const {
+  std::vector<CheckpointInfo> infos;
+  infos.reserve(entries_.size());
+  for (const Entry& entry : entries_) infos.push_back(entry.info);
+  return infos;
+}
+
+bool CheckpointStore::contains(std::string_view name) const {
+  return std::ranges::any_of(entries_, [&](const Entry& entry) { return entry.info.name == name; });
+}
+
+const CheckpointStore::Entry& CheckpointStore::at(std::string_view name) const {
+  for (const Entry& entry : entries_) {
+    if (entry.info.name == name) return entry;
+  }
+  throw Error(Code::not_found, "name: there is no checkpoint " + quote(name) +
+                                   "; `fedbandit checkpoint list` shows those there are");
+}
+
+bool CheckpointStore::holds_file(const std::string& key) const {
+  return std::ranges::any_of(
+      entries_, [&](const Entry& entry) { return std::ranges::count(entry.files, key) != 0; });
+}
+
+Checkpoint CheckpointStore::read(std::string_view name) const {
+  const auto fetch = [&](const std::string& key) {
+    if (auto value = store_.get(Shelf::archive, key)) return std::move(*value);
+    throw Error(Code::unavailable, "checkpoint " + quote(name) + " is not on disk yet; try again");
+  };
+  Checkpoint checkpoint = decode_checkpoint(fetch(key_of(at(name).serial)));
+  for (Checkpoint::Part& part : checkpoint.models) {
+    for (auto& [file, content] : part.source.files) {
+      content = std::make_shared<const std::string>(fetch(*content));
+    }
+  }
+  return checkpoint;
+}
+
+void CheckpointStore::add(Checkpoint checkpoint, WriteBatch& batch) {
+  check_name(checkpoint.info.name);
+  if (contains(checkpoint.info.name)) {
+    throw Error(Code::conflict, "name: there is already a checkpoint " +
+                                    quote(checkpoint.info.name) +
+                                    "; delete it, or use another name");
+  }
+  const std::uint64_t serial = entries_.empty() ? 0 : entries_.back().serial + 1;
+  Entry& entry = entries_.emplace_back(Entry{checkpoint.info, serial});
+  for (Checkpoint::Part& part : checkpoint.models) {
+    for (auto& [file, content] : part.source.files) {
+      const std::string key = file_key(*content);
+      if (!holds_file(key)) batch.put(Shelf::archive, key, content);
+      entry.files.push_back(key);
+      content = std::make_shared<const std::string>(key);
+    }
+  }
+  batch.put(Shelf::archive, key_of(serial), encode_checkpoint(checkpoint));
+  batch.put(Shelf::state, key_of(serial),
+            write_message<wire::CheckpointEntry>([&](wire::CheckpointEntry::Builder out) {
+              encode(entry.info, out.initInfo());
+              out.setSerial(serial);
+              encode_texts(entry.files, out.initFiles(length_of(entry.files)));
+            }));
+  if (checkpoint.info.kind != CheckpointKind::named) prune(checkpoint.info.kind, batch);
+}
+
+void CheckpointStore::remove(std::string_view name, WriteBatch& batch) {
+  const Entry removed = at(name);
+  std::erase_if(entries_, [&](const Entry& entry) { return entry.serial == removed.serial; });
+  batch.erase(Shelf::state, key_of(removed.serial));
+  batch.erase(Shelf::archive, key_of(removed.serial));
+  for (const std::string& key : removed.files) {
+    if (!holds_file(key)) batch.erase(Shelf::archive, key);
+  }
+}
+
+void CheckpointStore::prune(CheckpointKind kind, WriteBatch& batch) {
+  std::vector<CheckpointInfo> alike = list();
+  std::erase_if(alike, [kind](const CheckpointInfo& info) { return info.kind != kind; });
+  for (std::size_t i = 0; i + keep_ < alike.size(); ++i) remove(alike[i].name, batch);
+}
+
+}  // namespace fedbandit

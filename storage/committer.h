@@ -1,0 +1,78 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <thread>
+#include <vector>
+
+#include "common/base/error.h"
+#include "storage/store.h"
+
+namespace fedbandit {
+
+enum class Durability : std::uint8_t {
+  written,  // Survives the death of the process.
+  synced,   // Survives a power cut.
+};
+
+// Group commit. One thread writes batches in order and another syncs, so whoever needs only a write
+// never waits for a sync. A batch that fails is tried again until it succeeds: memory is already
+// ahead of it, and the disk must catch up without a gap.
+class Committer {
+ public:
+  using Fault = std::optional<Refusal>;
+  using Done = std::function<void(const Fault&)>;
+  // Runs a task on the caller's thread. It is called from the others.
+  using Post = std::function<void(std::function<void()>)>;
+
+  Committer(Store& store, Post post);
+  // Abandons what is not yet done.
+  ~Committer();
+
+  void submit(WriteBatch batch);
+  // Calls `done` once all that was submitted is that durable, or as soon as the store fails. Where
+  // that is so already, it is called from in here.
+  void after(Durability durability, Done done);
+
+  // Set from a failure until the disk has caught up.
+  [[nodiscard]] Fault fault() const;
+  [[nodiscard]] std::uint64_t failures() const;
+  [[nodiscard]] std::size_t unwritten_bytes() const;
+
+ private:
+  struct Waiter {
+    std::uint64_t batches;
+    Done done;
+  };
+  struct Stage {
+    std::uint64_t batches = 0;  // How many have come this far.
+    std::deque<Waiter> waiters;
+    std::condition_variable wake;
+  };
+  using Lock = std::unique_lock<std::mutex>;
+
+  void write_loop();
+  void sync_loop();
+  bool attempt(Lock& lock, Stage& stage, const std::function<void()>& operation);
+  void release(Stage& stage);
+
+  Store& store_;
+  Post post_;
+  mutable std::mutex mutex_;
+  std::deque<WriteBatch> queue_;
+  std::size_t unwritten_bytes_ = 0;
+  std::uint64_t submitted_ = 0;
+  Stage written_;
+  Stage synced_;
+  Fault fault_;
+  std::uint64_t failures_ = 0;
+  bool stopping_ = false;
+  std::jthread writer_;
+  std::jthread syncer_;
+};
+
+}  // namespace fedbandit

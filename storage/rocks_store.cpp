@@ -1,0 +1,164 @@
+#include "storage/rocks_store.h"
+
+#include <fmt/core.h>
+#include <rocksdb/convenience.h>
+#include <rocksdb/db.h>
+#include <rocksdb/table.h>
+
+#include <atomic>
+
+#include "common/base/error.h"
+
+namespace fedbandit {
+namespace {
+
+constexpr std::size_t kMegabyte = 1 << 20;
+
+rocksdb::DBOptions database_options(rocksdb::Env* env) {
+  rocksdb::DBOptions options;
+  if (env != nullptr) options.env = env;
+  options.create_if_missing = true;
+  options.create_missing_column_families = true;
+  // The default mode stops quietly at a damaged record, and drops the synced ones after it.
+  options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
+  options.track_and_verify_wals_in_manifest = true;
+  options.max_total_wal_size = 128 * kMegabyte;
+  options.allow_fallocate = false;
+  options.max_open_files = 256;
+  options.max_manifest_file_size = 16 * kMegabyte;
+  options.info_log_level = rocksdb::WARN_LEVEL;
+  options.keep_log_file_num = 2;
+  options.max_log_file_size = kMegabyte;
+  options.stats_dump_period_sec = 0;
+  options.stats_persist_period_sec = 0;
+  return options;
+}
+
+std::vector<rocksdb::ColumnFamilyDescriptor> shelves() {
+  rocksdb::ColumnFamilyOptions options;
+  options.write_buffer_size = 16 * kMegabyte;
+  options.max_write_buffer_number = 3;
+  options.compression = rocksdb::kNoCompression;  // Mostly floats, which do not compress.
+  rocksdb::BlockBasedTableOptions table;
+  table.block_size = std::size_t{32} << 10;
+  table.checksum = rocksdb::kXXH3;
+  options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
+
+  // Journal files never overlap, so they move down a level without being rewritten. They should
+  // do so at once, because only files below level 0 can be dropped whole.
+  rocksdb::ColumnFamilyOptions journal = options;
+  journal.level0_file_num_compaction_trigger = 1;
+  // In the order of Shelf.
+  return {{rocksdb::kDefaultColumnFamilyName, options}, {"journal", journal}, {"archive", options}};
+}
+
+std::string after_prefix(std::string prefix) {
+  ++prefix.back();  // Prefixes end in '/'.
+  return prefix;
+}
+
+class RocksStore final : public Store {
+ public:
+  RocksStore(const std::filesystem::path& folder, rocksdb::Env* env) {
+    rocksdb::DB* opened = nullptr;
+    const rocksdb::Status status =
+        rocksdb::DB::Open(database_options(env), folder, shelves(), &handles_, &opened);
+    db_.reset(opened);
+    if (status.ok()) return;
+    const std::string detail = status.ToString();
+    const char* cause = "cannot be opened";
+    if (status.IsCorruption()) cause = "is damaged; move it away, or put back a copy";
+    if (detail.find("/LOCK") != std::string::npos && detail.find("lock") != std::string::npos) {
+      cause = "is in use by another process; give each process its own --data";
+    }
+    throw Error(Code::unavailable, fmt::format("{} {} ({})", folder.string(), cause, detail));
+  }
+
+  ~RocksStore() override {
+    for (auto* handle : handles_) db_->DestroyColumnFamilyHandle(handle).PermitUncheckedError();
+  }
+
+  void write(const WriteBatch& batch) override {
+    constexpr std::size_t kOverheadPerChange = 32;
+    rocksdb::WriteBatch changes(batch.bytes() + kOverheadPerChange * batch.changes().size());
+    const WriteBatch::Change* release = nullptr;
+    for (const auto& change : batch.changes()) {
+      auto* family = handle(change.shelf);
+      switch (change.kind) {
+        case WriteBatch::Kind::put:
+          require(changes.Put(family, change.key, *change.value));
+          break;
+        case WriteBatch::Kind::erase:
+          require(changes.Delete(family, change.key));
+          break;
+        case WriteBatch::Kind::erase_prefix:
+          require(changes.DeleteRange(family, change.key, after_prefix(change.key)));
+          break;
+        case WriteBatch::Kind::release_before:
+          release = &change;
+          break;
+      }
+    }
+    resume_after_fault();
+    require(db_->Write({}, &changes));
+    if (release != nullptr) drop_files_before(*release);
+  }
+
+  void sync() override {
+    resume_after_fault();
+    require(db_->SyncWAL());
+  }
+
+  [[nodiscard]] std::optional<std::string> get(Shelf shelf, std::string_view key) const override {
+    std::string value;
+    const rocksdb::Status status = db_->Get({}, handle(shelf), key, &value);
+    if (status.IsNotFound()) return std::nullopt;
+    require(status);
+    return value;
+  }
+
+  void scan(Shelf shelf, std::string_view from, const Visit& visit) const override {
+    const std::unique_ptr<rocksdb::Iterator> cursor(db_->NewIterator({}, handle(shelf)));
+    cursor->SeekForPrev(from);
+    if (!cursor->Valid() && cursor->status().ok()) cursor->Seek(from);
+    while (cursor->Valid() && visit(cursor->key().ToStringView(), cursor->value().ToStringView())) {
+      cursor->Next();
+    }
+    require(cursor->status());
+  }
+
+ private:
+  [[nodiscard]] rocksdb::ColumnFamilyHandle* handle(Shelf shelf) const {
+    return handles_[static_cast<std::size_t>(shelf)];
+  }
+
+  void require(const rocksdb::Status& status) const {
+    if (status.ok()) return;
+    faulted_ = true;
+    throw Error(Code::unavailable, "storage: " + status.ToString());
+  }
+
+  // A failed write leaves RocksDB read-only. Resuming flushes what it holds and starts a new log.
+  void resume_after_fault() {
+    if (faulted_.exchange(false)) require(db_->Resume());
+  }
+
+  // A range tombstone would overlap every file, and have them all rewritten.
+  void drop_files_before(const WriteBatch::Change& release) {
+    sync();
+    const rocksdb::Slice end(release.key);
+    require(rocksdb::DeleteFilesInRange(db_.get(), handle(release.shelf), nullptr, &end, false));
+  }
+
+  std::unique_ptr<rocksdb::DB> db_;
+  std::vector<rocksdb::ColumnFamilyHandle*> handles_;
+  mutable std::atomic<bool> faulted_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Store> open_rocks_store(const std::filesystem::path& folder, rocksdb::Env* env) {
+  return std::make_unique<RocksStore>(folder, env);
+}
+
+}  // namespace fedbandit
