@@ -1,0 +1,1 @@
+"""Measures fedbandit beside its peers. `scripts/bench` is the way in."""
