@@ -8,6 +8,7 @@
 #include "common/config/limits.h"
 #include "common/learning/decision.h"
 #include "common/learning/summary.h"
+#include "common/learning/voice.h"
 #include "common/request/query.h"
 #include "common/tally/local_tally.h"
 
@@ -30,10 +31,16 @@ class Model {
   void decide(std::span<const Query* const> queries, std::span<const std::uint64_t> tickets,
               std::span<Decision* const> decisions);
 
+  // Makes the decision that a log describes, so that it can be learnt from like any other. Its
+  // `probabilities` are those that this model would have drawn from. The advice that is returned is
+  // valid until the next review() or decide(). Throws Error unless the probability is in (0, 1].
+  std::span<const Voice> review(const Query& query, ActionIndex action, double probability,
+                                std::uint64_t ticket, Decision& decision);
+
   // Counts a decision at once, with the default reward if there is one.
   void count(const Query& query, const Decision& decision);
   // Replaces what count() assumed. Throws Error, having changed nothing, if the feedback does not
-  // fit the definition that made the decision.
+  // fit the definition that made the decision. check_feedback() tells that beforehand.
   void settle(const Query& query, const Decision& decision, const Feedback& feedback);
   // The same as count() and then settle(), with half the work.
   void count_settled(const Query& query, const Decision& decision, const Feedback& feedback);

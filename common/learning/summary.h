@@ -1,14 +1,48 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace fedbandit {
 
+// A value and its 95% interval, in the caller's units.
+struct Interval {
+  double value = 0;
+  double low = 0;
+  double high = 0;
+};
+
+// How far an estimate can be trusted, best first.
+enum class Verdict : std::uint8_t {
+  sound,
+  too_few,      // It rests on too few decisions.
+  unsupported,  // Much of what the expert advised was never tried.
+};
+
+// "sound", "too few decisions" or "advice not tried".
+std::string_view name_of(Verdict verdict);
+
+// The mean reward that following one expert would have earned, on the requests that it advised.
+struct Estimate {
+  Interval reward;
+  double effective_samples = 0;
+  Verdict verdict = Verdict::too_few;
+};
+
 struct ExpertSummary {
   std::string name;
   double weight = 0;
+  Estimate estimate;
+  // Its reward less the baseline's, if the two advised on about as many requests.
+  std::optional<Interval> lift;
+};
+
+struct ActionSummary {
+  std::string id;
+  std::uint64_t decisions = 0;
 };
 
 // What the cluster has learnt in one model, as far as this process knows.
@@ -19,6 +53,11 @@ struct ModelSummary {
   double disagreement = 0;    // The mean of S.
   double regret_bound = 0;    // sqrt(2 T S ln M), in units of the reward range.
   std::vector<ExpertSummary> experts;
+  // What the model earned less what the baseline would have, on the requests that it advised.
+  // The verdict is the baseline's.
+  std::optional<Estimate> lift;
+  std::vector<ActionSummary> actions;  // The first few hundred to be chosen, most chosen first.
+  std::uint64_t other_actions = 0;     // Decisions for the rest.
 };
 
 }  // namespace fedbandit

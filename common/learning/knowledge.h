@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include "common/config/definition.h"
+#include "common/config/limits.h"
+#include "common/learning/adviser.h"
+#include "common/learning/partition.h"
+#include "common/learning/totals.h"
+
+namespace fedbandit {
+
+// A model's tally, arranged for use. Deciding and learning meet only here.
+struct Knowledge {
+  Knowledge(Definition definition, LocalTally& tally, const Limits& limits);
+
+  // The panel's own account, or a shared one if it is new and the model has too many names.
+  Account& account(Adviser& adviser, const Panel& panel);
+  // Null if the definition no longer has that expert.
+  Adviser* find_adviser(std::uint64_t fingerprint);
+
+  Definition definition;
+  Limits limits;
+  std::vector<Adviser> advisers;
+  Partitions partitions;
+  Totals totals;
+};
+
+ModelSummary summarise(const Knowledge& knowledge);
+
+}  // namespace fedbandit

@@ -1,0 +1,75 @@
+#include "common/learning/model.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "common/base/error.h"
+#include "common/learning/decider.h"
+#include "common/learning/knowledge.h"
+#include "common/learning/learner.h"
+
+namespace fedbandit {
+
+struct Model::Parts {
+  Parts(Definition definition, LocalTally& tally, const Limits& limits)
+      : knowledge(std::move(definition), tally, limits) {}
+
+  Knowledge knowledge;
+  Decider decider{knowledge};
+  Learner learner{knowledge};
+};
+
+Model::Model(Definition definition, LocalTally& tally, const Limits& limits)
+    : parts_(std::make_unique<Parts>(std::move(definition), tally, limits)) {}
+
+Model::~Model() = default;
+
+const Definition& Model::definition() const { return parts_->knowledge.definition; }
+
+void Model::prepare(const Request& request, Query& query) const {
+  const Knowledge& knowledge = parts_->knowledge;
+  query.resolve(request, knowledge.definition->actions, knowledge.limits);
+  for (const Adviser& adviser : knowledge.advisers) adviser.expert().check(query);
+}
+
+void Model::decide(std::span<const Query* const> queries, std::span<const std::uint64_t> tickets,
+                   std::span<Decision* const> decisions) {
+  parts_->decider.decide(queries, tickets, decisions);
+}
+
+std::span<const Voice> Model::review(const Query& query, ActionIndex action, double probability,
+                                     std::uint64_t ticket, Decision& decision) {
+  if (!(probability > 0 && probability <= 1)) {
+    throw Error(fmt::format("probability is {}; it must be above 0 and at most 1", probability));
+  }
+  decision.action = action;
+  decision.probability = probability;
+  decision.ticket = ticket;
+  return parts_->decider.review(query, decision);
+}
+
+void Model::count(const Query& query, const Decision& decision) {
+  if (!parts_->learner.accepts(decision)) return;
+  parts_->knowledge.totals.count_decision(query.action(decision.action), decision.disagreement);
+  parts_->learner.add(query, decision, assumed_outcome(decision), false);
+}
+
+void Model::settle(const Query& query, const Decision& decision, const Feedback& feedback) {
+  check_feedback(query, decision, feedback);
+  if (!parts_->learner.accepts(decision)) return;
+  parts_->learner.replace(query, decision, assumed_outcome(decision), feedback);
+}
+
+void Model::count_settled(const Query& query, const Decision& decision, const Feedback& feedback) {
+  check_feedback(query, decision, feedback);
+  if (!parts_->learner.accepts(decision)) return;
+  parts_->knowledge.totals.count_decision(query.action(decision.action), decision.disagreement);
+  parts_->learner.replace(query, decision, {}, feedback);
+}
+
+std::uint64_t Model::decisions() const { return parts_->knowledge.totals.decisions(); }
+
+ModelSummary Model::summary() const { return summarise(parts_->knowledge); }
+
+}  // namespace fedbandit

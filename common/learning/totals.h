@@ -1,0 +1,34 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <cstdint>
+
+#include "common/learning/outcome.h"
+#include "common/learning/summary.h"
+#include "common/tally/local_tally.h"
+
+namespace fedbandit {
+
+// The counts that users see. No decision depends on them, so a frozen model keeps them too.
+class Totals {
+ public:
+  explicit Totals(const TallyScope& scope);
+
+  void count_decision(const Action& chosen, double disagreement);
+  void count_outcome(const Outcome& change, bool reported);
+
+  [[nodiscard]] std::uint64_t decisions() const;
+  // Fills in the counts, the mean of S and the mean reward, which is still scaled to [0, 1].
+  void summarise(ModelSummary& summary) const;
+
+ private:
+  Sum* find_counter(const Action& action);
+
+  Sum& totals_;
+  LocalSection& actions_;
+  absl::flat_hash_map<std::uint64_t, Sum*> counters_;
+  std::size_t indexed_ = 0;  // How many blocks there were when counters_ was complete.
+};
+
+}  // namespace fedbandit

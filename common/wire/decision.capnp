@@ -1,0 +1,34 @@
+@0x994c1d20c00e6671;
+# A decision as the journal stores it. See common/learning/decision.h for what the fields mean.
+# Each Data field is a little-endian array, so that it is written and read with one copy.
+
+$import "/capnp/c++.capnp".namespace("fedbandit::wire");
+
+struct Decision {
+  action @0 :UInt16;
+  probability @1 :Float64;
+  ticket @2 :UInt64;
+  probabilities @3 :Data;  # Float32.
+
+  learnerFingerprint @4 :UInt64;
+  rewardMin @5 :Float64;
+  rewardMax @6 :Float64;
+  defaultReward @7 :Float64;  # NaN for "skip".
+  fullFeedback @8 :Bool;
+  frozen @9 :Bool;
+
+  partition @10 :UInt64;
+  centre @11 :Float64;  # NaN if there was none.
+  damping @12 :Float64;
+  disagreement @13 :Float64;
+
+  # The arrays that only learning reads, end to end in the order of their lengths below.
+  columns @14 :Data;
+  support @15 :UInt32;  # Float64.
+  experts @16 :UInt32;  # UInt64.
+  panels @17 :UInt32;   # Four UInt32 each.
+  agreed @18 :UInt32;   # UInt64.
+  shares @19 :UInt32;   # Float32.
+  actions @20 :UInt32;  # UInt16.
+  names @21 :UInt32;    # Bytes.
+}
