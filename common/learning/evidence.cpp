@@ -44,15 +44,16 @@ double bound(WeightedRewards sums, double extreme) {
 
 Estimate estimate_reward(const WeightedRewards& sums, double events) {
   constexpr double kNothing = 1e-9;  // Cancelled decisions leave rounding errors behind.
-  const Verdict if_untried = events < kFewestSamples ? Verdict::too_few : Verdict::unsupported;
+  const Reliability if_untried =
+      events < kFewestSamples ? Reliability::too_few : Reliability::unsupported;
   if (sums.w < kNothing || sums.ww < kNothing * kNothing) {
-    return {.reward = {0, 0, 1}, .verdict = if_untried};
+    return {.reward = {0, 0, 1}, .reliability = if_untried};
   }
   const double mean = std::clamp(sums.wr / sums.w, 0.0, 1.0);
   Estimate estimate{
       .reward = {mean, std::min(bound(sums, 0), mean), std::max(bound(sums, 1), mean)},
       .effective_samples = sums.w * sums.w / sums.ww};
-  if (estimate.effective_samples >= kFewestSamples) estimate.verdict = Verdict::sound;
+  if (estimate.effective_samples >= kFewestSamples) estimate.reliability = Reliability::sound;
 
   // Weights that fall short by more than chance allows mean advice that was never followed, and
   // that could have earned anything.
@@ -61,7 +62,7 @@ Estimate estimate_reward(const WeightedRewards& sums, double events) {
     const double tried = sums.w / events;
     estimate.reward.low *= tried;
     estimate.reward.high = estimate.reward.high * tried + (1 - tried);
-    if (tried < 0.95) estimate.verdict = if_untried;
+    if (tried < 0.95) estimate.reliability = if_untried;
   }
   return estimate;
 }

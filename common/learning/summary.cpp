@@ -132,9 +132,9 @@ void restore_units(const ModelDefinition& model, ModelSummary& summary) {
 
 }  // namespace
 
-std::string_view name_of(Verdict verdict) {
-  if (verdict == Verdict::sound) return "sound";
-  return verdict == Verdict::too_few ? "too few decisions" : "advice not tried";
+std::string_view name_of(Reliability reliability) {
+  if (reliability == Reliability::sound) return "sound";
+  return reliability == Reliability::too_few ? "too few decisions" : "advice not tried";
 }
 
 ModelSummary summarise(const Knowledge& knowledge) {

@@ -16,20 +16,20 @@ struct Interval {
 };
 
 // How far an estimate can be trusted, best first.
-enum class Verdict : std::uint8_t {
+enum class Reliability : std::uint8_t {
   sound,
   too_few,      // It rests on too few decisions.
   unsupported,  // Much of what the expert advised was never tried.
 };
 
 // "sound", "too few decisions" or "advice not tried".
-std::string_view name_of(Verdict verdict);
+std::string_view name_of(Reliability reliability);
 
 // The mean reward that following one expert would have earned, on the requests that it advised.
 struct Estimate {
   Interval reward;
   double effective_samples = 0;
-  Verdict verdict = Verdict::too_few;
+  Reliability reliability = Reliability::too_few;
 };
 
 struct ExpertSummary {
@@ -54,7 +54,7 @@ struct ModelSummary {
   double regret_bound = 0;    // sqrt(2 T S ln M), in units of the reward range.
   std::vector<ExpertSummary> experts;
   // What the model earned less what the baseline would have, on the requests that it advised.
-  // The verdict is the baseline's.
+  // The reliability is the baseline's.
   std::optional<Estimate> lift;
   std::vector<ActionSummary> actions;  // The first few hundred to be chosen, most chosen first.
   std::uint64_t other_actions = 0;     // Decisions for the rest.
