@@ -2,6 +2,7 @@
 
 int main(int argc, char** argv) {
   using namespace fedbandit;
-  return run_command_line(argc, argv, FEDBANDIT_VERSION, []([[maybe_unused]] Command program) {
+  return run_command_line(argc, argv, FEDBANDIT_VERSION, [](Command program) {
+    add_replay_command(program);
   });
 }
