@@ -12,6 +12,11 @@ find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(packaged REQUIRED IMPORTED_TARGET libhwy libxxhash tomlplusplus)
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # Linked statically, so that common/kernels/threads.cpp can set it up before it starts.
+  set_property(TARGET OpenMP::OpenMP_CXX PROPERTY INTERFACE_LINK_LIBRARIES -l:libgomp.a)
+endif()
+
 add_library(fedbandit_libraries INTERFACE)
 target_link_libraries(fedbandit_libraries INTERFACE
   absl::flat_hash_map absl::strings absl::time Boost::headers Eigen3::Eigen OpenMP::OpenMP_CXX

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
@@ -16,6 +17,8 @@ namespace fedbandit {
 namespace {
 
 using namespace std::chrono_literals;
+
+constexpr std::size_t kLargestFile = std::size_t{500} << 20;  // It travels as one Cap'n Proto blob.
 
 // The cap also ends a read from a pipe or a device that has no end.
 std::string read_whole(const std::filesystem::path& path, std::size_t most, std::string_view cure) {
@@ -52,11 +55,13 @@ void read_limits(Settings& settings, Limits& limits) {
 }
 
 void read_models(Settings& models, const std::filesystem::path& folder, Config& config) {
+  const std::size_t most = std::min(config.limits.upload_bytes, kLargestFile);
+  const char* cure = most < kLargestFile ? "shrink it, or raise limits.upload_bytes"
+                                         : "shrink it, or split it between several experts";
   const FileSource files = [&](const Settings& name) {
     const std::filesystem::path path = folder / name.name();
     try {
-      return std::make_shared<const std::string>(
-          read_whole(path, config.limits.upload_bytes, "shrink it, or raise limits.upload_bytes"));
+      return std::make_shared<const std::string>(read_whole(path, most, cure));
     } catch (const Error& error) {
       name.refuse(error.what());
     }

@@ -10,9 +10,9 @@ struct ExpertKind {
 };
 
 constexpr ExpertKind kExpertKinds[] = {
-    {"learned", construct<class LearnedExpert>},
-    {"supplied", construct<class SuppliedExpert>},
-    {"constant", construct<class ConstantExpert>},
+    {"learned", construct<class LearnedExpert>},   {"supplied", construct<class SuppliedExpert>},
+    {"constant", construct<class ConstantExpert>}, {"rule", construct<class RuleExpert>},
+    {"linear", construct<class LinearExpert>},
 };
 
 std::unique_ptr<Expert> make_expert(const ExpertSetup& setup) {

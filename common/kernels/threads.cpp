@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <string>
@@ -11,7 +13,19 @@
 namespace fedbandit {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
+constexpr double kNanosecondsPerThread = 15'000;  // Less work than this does not repay a thread.
+constexpr std::size_t kRangesPerThread = 16;      // So that one that wakes late takes fewer.
+
 std::atomic<std::size_t> chosen_count = 0;
+
+// Left alone, a waiting OpenMP thread spins for milliseconds, against any other node on the
+// machine. This many turns last about 0.1 ms, enough to bridge two batches. The runtime reads its
+// environment once, before main(): it is linked statically so that this runs first.
+[[gnu::constructor(101)]] void bound_spinning() {
+  if (std::getenv("OMP_WAIT_POLICY") == nullptr) setenv("GOMP_SPINCOUNT", "5000", 0);
+}
 
 // OpenMP knows the affinity mask but not the quota, which any enclosing control group may set.
 std::size_t available_cpus() {
@@ -48,6 +62,37 @@ std::size_t thread_count() {
   static const std::size_t available = available_cpus();
   const std::size_t chosen = chosen_count;
   return chosen == 0 ? available : chosen;
+}
+
+void parallel_for(std::size_t count, double nanoseconds_each,
+                  absl::FunctionRef<void(std::size_t, std::size_t)> work) {
+  thread_local Clock::time_point alone_until;
+  const double nanoseconds = static_cast<double>(count) * nanoseconds_each;
+  const auto worthwhile = static_cast<std::size_t>(nanoseconds / kNanosecondsPerThread);
+  const std::size_t threads = std::min({thread_count(), worthwhile, count});
+  if (threads < 2 || Clock::now() < alone_until) return work(0, count);
+
+  const std::size_t ranges = std::min(count, threads * kRangesPerThread);
+  const Clock::time_point start = Clock::now();
+  Clock::duration own_time{};
+  std::size_t own_items = 0;
+#pragma omp parallel for num_threads(threads) schedule(dynamic)
+  for (std::size_t range = 0; range < ranges; ++range) {
+    const std::size_t first = count * range / ranges;
+    const std::size_t last = count * (range + 1) / ranges;
+    const Clock::time_point begun = Clock::now();
+    work(first, last);
+    if (omp_get_thread_num() != 0) continue;
+    own_time += Clock::now() - begun;
+    own_items += last - first;
+  }
+
+  // A region waits for every thread, even one that has no CPU. Where that cost more than it saved,
+  // working alone for twenty times the loss keeps such losses to about 5%.
+  const Clock::time_point end = Clock::now();
+  const Clock::duration alone = own_time * count / std::max<std::size_t>(own_items, 1);
+  alone_until =
+      end + std::min<Clock::duration>(20 * (end - start - alone), std::chrono::seconds(1));
 }
 
 }  // namespace fedbandit
