@@ -1,0 +1,112 @@
+// Times whole EXP4 steps (prepare, decide, learn) over a bank of linear policies.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+#include <fstream>
+#include <numeric>
+#include <random>
+#include <sstream>
+
+#include "common/base/error.h"
+#include "common/experts/npy.h"
+#include "common/kernels/threads.h"
+#include "common/learning/model.h"
+
+namespace fedbandit {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Microseconds = std::chrono::duration<double, std::micro>;
+
+Definition define(const std::shared_ptr<const std::string>& weights, std::size_t actions) {
+  std::vector<std::size_t> ids(actions);
+  std::iota(ids.begin(), ids.end(), 0);
+  const char* bank = R"({ kind = "linear", weights = "w", features = "x" })";
+  return parse_model({"default",
+                      fmt::format("actions = [{}]\nexperts = [{}]", fmt::join(ids, ", "), bank),
+                      {{"w", weights}}});
+}
+
+std::vector<Request> random_requests(std::size_t features) {
+  std::mt19937_64 random(1);
+  std::normal_distribution normal;
+  std::vector<Request> requests(1024);
+  std::vector<double> values(features);
+  for (Request& request : requests) {
+    std::ranges::generate(values, [&] { return normal(random); });
+    request.context.add_numbers("x", values);
+  }
+  return requests;
+}
+
+class Player {
+ public:
+  Player(const std::shared_ptr<const std::string>& weights, std::size_t batch)
+      : shape_(NpyArray(*weights).shape()),
+        model_(define(weights, shape_.at(1)), tally_),
+        requests_(random_requests(shape_.at(2))),
+        queries_(batch),
+        tickets_(batch),
+        decisions_(batch) {
+    for (const Query& query : queries_) asked_.push_back(&query);
+    for (Decision& decision : decisions_) answered_.push_back(&decision);
+  }
+
+  [[nodiscard]] double microseconds_a_step(Clock::duration at_least) {
+    const std::uint64_t before = steps_;
+    const Clock::time_point start = Clock::now();
+    while (Clock::now() - start < at_least) play_batch();
+    return Microseconds(Clock::now() - start).count() / static_cast<double>(steps_ - before);
+  }
+
+ private:
+  void play_batch() {
+    for (std::size_t i = 0; i < queries_.size(); ++i, ++steps_) {
+      model_.prepare(requests_[steps_ % requests_.size()], queries_[i]);
+      tickets_[i] = random_at(0, steps_);
+    }
+    model_.decide(asked_, tickets_, answered_);
+    for (std::size_t i = 0; i < queries_.size(); ++i) {
+      const std::vector<double>& x = queries_[i].context().numbers;
+      const bool good = x[decisions_[i].action % x.size()] > 0;
+      model_.count_settled(queries_[i], decisions_[i], {.reward = good ? 1.0 : 0.0});
+    }
+  }
+
+  std::vector<std::size_t> shape_;
+  LocalTally tally_;
+  Model model_;
+  std::vector<Request> requests_;
+  std::vector<Query> queries_;
+  std::vector<std::uint64_t> tickets_;
+  std::vector<Decision> decisions_;
+  std::vector<const Query*> asked_;
+  std::vector<Decision*> answered_;
+  std::uint64_t steps_ = 0;
+};
+
+// Other work on the machine only ever slows a round, so the fastest one is reported.
+void run(const std::vector<std::string>& arguments) {
+  if (arguments.size() != 4)
+    throw Error("usage: bench_linear_bank WEIGHTS.npy BATCH THREADS ROUNDS");
+  std::ostringstream bytes;
+  bytes << std::ifstream(arguments[0], std::ios::binary).rdbuf();
+  set_thread_count(std::stoul(arguments[2]));
+  Player player(std::make_shared<const std::string>(std::move(bytes).str()),
+                std::stoul(arguments[1]));
+  std::vector<double> rounds(std::stoul(arguments[3]));
+  for (double& round : rounds) round = player.microseconds_a_step(std::chrono::milliseconds(2));
+  fmt::print("{{\"microseconds\": {}}}\n", std::ranges::min(rounds));
+}
+
+}  // namespace
+}  // namespace fedbandit
+
+int main(int argc, char** argv) try {
+  fedbandit::run({argv + 1, argv + argc});
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}
