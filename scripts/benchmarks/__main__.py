@@ -6,10 +6,10 @@ from pathlib import Path
 
 from harness import ROOT
 
-from . import learning, report
+from . import learning, report, speed
 from .job import Job
 
-BENCHMARKS = {"learning": learning}
+BENCHMARKS = {"learning": learning, "speed": speed}
 OUTPUT = ROOT / "build" / "bench"
 PAGE = ROOT / "docs" / "benchmarks.md"
 

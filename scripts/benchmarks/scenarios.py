@@ -72,6 +72,10 @@ def second_half(events: int) -> Ints:
 
 
 def supplied_experts(seed: int, leader: Ints) -> Scenario:
+    return with_advice(seed, leader)[0]
+
+
+def with_advice(seed: int, leader: Ints) -> tuple[Scenario, Ints]:
     """Each event has one good action, and advice from experts who know it more or less often.
 
     Expert number `leader[t]` knows it most often at event t. Regret is against that expert.
@@ -85,7 +89,8 @@ def supplied_experts(seed: int, leader: Ints) -> Scenario:
     advice = np.where(rng.random(skill.shape) < skill, good[:, None], guesses)
     template = '"advice":{' + ",".join(f'"e{i}":"a%d"' for i in range(EXPERTS)) + "}"
     fields = [template % tuple(row) for row in advice.tolist()]
-    return _fixed_actions(rng, fields, expected, expected[events, advice[events, leader]])
+    best = expected[events, advice[events, leader]]
+    return _fixed_actions(rng, fields, expected, best), advice
 
 
 def contextual(seed: int, world: Ints) -> Scenario:

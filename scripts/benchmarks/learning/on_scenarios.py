@@ -18,8 +18,6 @@ SITE_SCENARIOS = {
     "supplied experts": (scenarios.supplied_experts, 160_000),
     "learned experts": (scenarios.contextual, 80_000),
 }
-# Plain EXP4 weighs every event alike, however old.
-NEVER_FORGETS = '[models.default]\nalgorithm = "exp4"\nexperts = [{ kind = "supplied" }]\n'
 
 
 def advertising(job: Job) -> str:
@@ -62,18 +60,29 @@ def sites(job: Job) -> str:
 
 
 def drift(job: Job) -> str:
-    other, config = "EXP4 that never forgets", job.scratch / "exp4.toml"
-    config.write_text(NEVER_FORGETS)
+    leader, plain, config = "never forgetting", 'algorithm = "exp4"', job.scratch / "exp4.toml"
+    config.write_text(f"[models.default]\n{plain}\n")
 
     def regrets(seed: int) -> Curves:
-        scenario = scenarios.supplied_experts(seed, scenarios.second_half(DRIFT_EVENTS))
+        scenario, advice = scenarios.with_advice(seed, scenarios.second_half(DRIFT_EVENTS))
         path = scenario.write(job.scratch / "drift.jsonl")
-        chosen = {OURS: play(path, seed), other: play(path, seed, "--config", config)}
+        chosen = {
+            OURS: play(path, seed),
+            plain: play(path, seed, "--config", config),
+            leader: _follow_the_leader(scenario, advice),
+        }
         return {name: scenario.regret(actions) for name, actions in chosen.items()}
 
     curves = _mean_over_seeds(job, regrets)
-    rows = [_figure("Regret", curves, other, at_most=0.1)]
+    rows = [_figure("Regret", curves, leader, at_most=0.1), _figure("Regret", curves, plain)]
     return _publish(job, "drift", rows, {"the best expert changes halfway": curves})
+
+
+def _follow_the_leader(scenario: Scenario, advice: Ints) -> list[str]:
+    """Follows the expert with the best record so far, and is told every record exactly."""
+    earned = np.take_along_axis(scenario.expected, advice, axis=1)
+    leaders = (earned.cumsum(axis=0) - earned).argmax(axis=1)
+    return [f"a{action}" for action in advice[np.arange(len(advice)), leaders].tolist()]
 
 
 def _site_regrets(
@@ -97,7 +106,7 @@ def _mean_over_seeds(job: Job, regrets: Callable[[int], Curves]) -> Curves:
     return {name: np.mean([run[name] for run in runs], axis=0) for name in runs[0]}
 
 
-def _figure(what: str, curves: Curves, other: str, at_most: float) -> Figure:
+def _figure(what: str, curves: Curves, other: str, at_most: float | None = None) -> Figure:
     return Figure(what, curves[OURS].sum(), (other, curves[other].sum()), at_most=at_most)
 
 
