@@ -1,5 +1,6 @@
 """Times fedbandit beside Vowpal Wabbit, NumPy and an empty HTTP server."""
 
+from .. import linear
 from . import cluster, files, serving, wide
 
 SECTIONS = {
@@ -7,6 +8,7 @@ SECTIONS = {
     "stream": serving.stream,
     "latency": serving.latency,
     "http": serving.http,
+    "linear": linear.section,
     "threads": serving.threads,
     "pool": files.pool,
     "coordinator": cluster.coordinator,

@@ -13,10 +13,10 @@ from .load import fresh_cluster, milliseconds_to_start, node_target
 from .shapes import CANDIDATES, FIXED, Shape
 
 SECONDS = 0.4
-RULE = (
-    'experts = [{ kind = "rule", rules = [{ when = { x0 = { above = 0 } }, then = "a0" }, '
-    "{ then = { a1 = 0.5, a2 = 0.5 } }] }]"
-)
+RULE = """[[models.default.experts]]
+kind = "rule"
+rules = [{ when = { x0 = { above = 0 } }, then = "a0" }]
+otherwise = { a1 = 0.5, a2 = 0.5 }"""
 
 
 def _only(kind: str) -> str:
