@@ -4,7 +4,6 @@
 
 #include <filesystem>
 #include <memory>
-#include <optional>
 
 #include "cli/commands.h"
 #include "cli/replay/decision_file.h"
@@ -52,21 +51,19 @@ ModelSummary play_file(const ReplayOptions& options, RewardReport& report) {
   const Definition model = choose_model(config, options.model);
   const std::unique_ptr<EventSource> events = open_events(options.file, config.limits);
   const std::unique_ptr<DecisionFile> decisions = open_decisions(options);
-  std::optional<ProgressBar> progress(std::in_place);
+  ProgressBar progress;
   std::uint64_t unrewarded = 0;
   const auto on_played = [&](const Played& played) {
     report.add(played.reward, played.uniform_reward);
     if (played.event.kind != Event::Kind::rewarded) ++unrewarded;
     if (decisions) decisions->add(played.action, played.probability);
-    progress->update(report.events(), events->progress());
+    progress.update(report.events(), events->progress());
   };
   ModelSummary summary = replay(*events, config, model, options.settings, on_played);
-  progress.reset();
   if (decisions) decisions->flush();
   if (report.events() == 0) throw events->error_at(1, "there are no events in the file");
   if (unrewarded > 0) {
-    fmt::print(stderr, "fedbandit: warning: {} events had no label or \"rewards\", and earned 0\n",
-               unrewarded);
+    warn(fmt::format("{} events had no label or \"rewards\", and earned 0", unrewarded));
   }
   return summary;
 }
@@ -106,7 +103,8 @@ void add_replay_command(Command program) {
   command.option("--seed", settings.seed, "S", "The same seed gives the same result");
   command.option("--rate", settings.rate, "R", "Simulated events a second, which pace the merges")
       .between(1e-3, 1e9);
-  command.option("--delay", settings.delay, "N", "Rewards other than the default come N events late")
+  command
+      .option("--delay", settings.delay, "N", "Rewards other than the default come N events late")
       .between(0, 1e9);
   command.option("--window", settings.window, "N",
                  "Rewards over N events late are lost (default: reward_window at --rate)");

@@ -1,10 +1,12 @@
 #include <absl/container/flat_hash_set.h>
+#include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "cli/events/csv_table.h"
 #include "cli/events/event_formats.h"
+#include "cli/terminal/progress_bar.h"
 
 namespace fedbandit {
 namespace {
@@ -14,6 +16,8 @@ std::vector<Action> distinct_labels(const EventFile& file, const Limits& limits)
   CsvTable table(LineReader(file.path, limits.request_bytes), file.label, file.decimal);
   const std::size_t column = table.claim_column(file.label);
   absl::flat_hash_set<std::uint64_t> seen;
+  absl::flat_hash_set<std::string> in_lower_case;
+  bool warned = false;
   std::vector<Action> actions;
   while (const std::optional<std::string_view> label = table.next_text(column)) {
     if (label->empty() || !seen.insert(hash(*label)).second) continue;
@@ -23,6 +27,13 @@ std::vector<Action> distinct_labels(const EventFile& file, const Limits& limits)
                                                limits.actions));
     }
     actions.emplace_back().set_id(*label);
+    if (!in_lower_case.insert(absl::AsciiStrToLower(actions.back().id)).second && !warned) {
+      const std::string message = quote(*label) +
+                                  " differs from an earlier label only in letter case, and is "
+                                  "another action; spell them alike if they are one";
+      warn(table.error_in(column, message).what());
+      warned = true;
+    }
   }
   std::ranges::sort(actions, {}, &Action::key);
   return actions;

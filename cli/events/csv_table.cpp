@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "cli/terminal/progress_bar.h"
+
 namespace fedbandit {
 namespace {
 
@@ -30,7 +32,7 @@ CsvTable::CsvTable(LineReader lines, std::string_view known_column, std::string_
     : header_(find_header(lines, known_column)),
       rows_(rows_below(header_, std::move(lines))),
       style_(header_.delimiter == ';' ? ',' : '.') {
-  check_names();
+  name_columns();
   study(rows_.sample());
   if (!decimal.empty()) style_.declare(decimal == "comma" ? ',' : '.');
   lay_out();
@@ -75,7 +77,7 @@ void CsvTable::read_features(Features& features) {
   features = layout_;
   double* value = features.numbers.data();
   for (const std::size_t column : number_columns_) {
-    if (!NumberStyle::read_short_integer(rows_[column], *value)) {
+    if (!style_.read_quickly(rows_[column], *value)) {
       *value = read_unusual_number(column, features);
     }
     ++value;
@@ -84,13 +86,14 @@ void CsvTable::read_features(Features& features) {
 }
 
 Error CsvTable::error_in(std::size_t column, std::string_view message) const {
-  return lines().error_at(line(),
-                          fmt::format("column {}: {}", quote(header_.names[column]), message));
+  return lines().error_at(line(), fmt::format("column {}: {}", quote(names_[column]), message));
 }
 
-void CsvTable::check_names() const {
-  std::vector<std::string_view> names(header_.names.begin(), header_.names.end());
-  std::erase(names, "");
+void CsvTable::name_columns() {
+  for (const std::string& name : header_.names) {
+    names_.push_back(name.empty() ? fmt::format("column {}", names_.size() + 1) : name);
+  }
+  std::vector<std::string_view> names(names_.begin(), names_.end());
   std::ranges::sort(names);
   if (const auto repeat = std::ranges::adjacent_find(names); repeat != names.end()) {
     throw lines().error_at(header_.line,
@@ -109,17 +112,19 @@ void CsvTable::study(CsvRows sample) {
       if (!is_missing(cell)) ++(style_.observe(cell) ? numbers : texts)[i];
     }
   }
+  bool past_margin = false;
   for (std::size_t i = 0; i < width; ++i) {
     warns_of_text_.push_back(numbers[i] > 0);
-    // A column with no name is a margin, or the row numbers that pandas and R write.
-    if (header_.names[i].empty()) continue;
+    // Columns with no name on the left are a margin, or the row numbers that pandas and R write.
+    past_margin = past_margin || !header_.names[i].empty();
+    if (!past_margin) continue;
     (texts[i] > numbers[i] ? category_columns_ : number_columns_).push_back(i);
   }
 }
 
 void CsvTable::lay_out() {
   layout_.clear();
-  for (const std::size_t column : number_columns_) layout_.add_number(header_.names[column], 0);
+  for (const std::size_t column : number_columns_) layout_.add_number(names_[column], 0);
 }
 
 // Empty cells past the header's last are harmless.
@@ -153,7 +158,7 @@ double CsvTable::read_unusual_number(std::size_t column, Features& features) {
     const std::string message = quote(text(column)) +
                                 " is not a number, so it and any like it count as categories; "
                                 "correct it if a number was meant";
-    fmt::print(stderr, "fedbandit: warning: {}\n", error_in(column, message).what());
+    warn(error_in(column, message).what());
   }
   return std::numeric_limits<double>::quiet_NaN();
 }
@@ -162,7 +167,7 @@ void CsvTable::add_category(std::size_t column, Features& features) const {
   const std::string_view cell = text(column);
   if (is_missing(cell)) return;
   try {
-    features.add_category(header_.names[column], cell);
+    features.add_category(names_[column], cell);
   } catch (const Error& error) {
     throw error_in(column, error.what());
   }

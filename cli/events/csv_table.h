@@ -32,7 +32,7 @@ class CsvTable {
   [[nodiscard]] std::string_view text(std::size_t column) const { return trimmed(rows_[column]); }
   // NaN where the value is missing, and empty where it is text.
   [[nodiscard]] std::optional<double> number(std::size_t column) const;
-  // Overwrites `features` with every column that has a name and was not claimed.
+  // Overwrites `features` with every column that was not claimed.
   void read_features(Features& features);
 
   [[nodiscard]] const CsvHeader& header() const { return header_; }
@@ -42,7 +42,7 @@ class CsvTable {
   [[nodiscard]] Error error_in(std::size_t column, std::string_view message) const;
 
  private:
-  void check_names() const;
+  void name_columns();
   void study(CsvRows sample);
   void lay_out();
   void check_width() const;
@@ -53,6 +53,7 @@ class CsvTable {
   CsvHeader header_;
   CsvRows rows_;
   NumberStyle style_;
+  std::vector<std::string> names_;  // The header's, with its gaps filled.
   std::vector<std::size_t> number_columns_;
   std::vector<std::size_t> category_columns_;
   std::vector<bool> warns_of_text_;  // For each column: it had numbers, and no warning yet.

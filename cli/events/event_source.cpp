@@ -33,6 +33,9 @@ std::unique_ptr<EventSource> open_events(const EventFile& file, const Limits& li
     throw lines.error_at(1,
                          "this is one JSON array; put each event on a line, as `jq -c .[]` does");
   }
+  if (const std::size_t end = text.find('\n', first); text.substr(end + 1).starts_with("{\"")) {
+    throw lines.error_at(1, "JSON Lines can have no title or comment; remove this line");
+  }
   return csv_events(std::move(lines), file, limits);
 }
 

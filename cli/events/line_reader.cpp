@@ -6,6 +6,8 @@
 #include <cstring>
 #include <utility>
 
+#include "common/base/time.h"
+
 namespace fedbandit {
 namespace {
 
@@ -13,7 +15,7 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t kReadBytes = std::size_t{64} << 10;
 constexpr std::size_t kSampleBytes = std::size_t{128} << 10;
-constexpr auto kSamplePatience = 100ms;
+constexpr auto kSamplePatience = 200ms;
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 // Whether there is a whole line that is not blank.
@@ -54,7 +56,9 @@ std::optional<std::string_view> LineReader::next() {
 }
 
 LineReader LineReader::sample() {
-  while (!exhausted_ && unread().size() < kSampleBytes && file_->ready(kSamplePatience)) {
+  const Duration deadline = Now::read().steady + kSamplePatience;
+  while (!exhausted_ && unread().size() < kSampleBytes &&
+         file_->ready(std::max(deadline - Now::read().steady, 0ms))) {
     read_more();
   }
   LineReader copy(*this);

@@ -38,12 +38,10 @@ std::optional<double> read_word(std::string_view cell) {
   return std::nullopt;
 }
 
-std::optional<double> read_plain(std::string_view text, char mark) {
-  double value = 0;
+bool read_plain(std::string_view text, char mark, double& value) {
   const fast_float::parse_options options(fast_float::chars_format::general, mark);
   const auto result = fast_float::from_chars_advanced(text.begin(), text.end(), value, options);
-  if (result.ec != std::errc{} || result.ptr != text.end()) return std::nullopt;
-  return value;
+  return result.ec == std::errc{} && result.ptr == text.end();
 }
 
 // Removes the first of `choices` that the text starts with, and returns it.
@@ -71,6 +69,9 @@ double take_dress(std::string_view& text) {
     divisor = -1;
   } else if (text.starts_with('+')) {
     text.remove_prefix(1);
+  } else if (text.ends_with('-')) {
+    text.remove_suffix(1);
+    divisor = -1;
   } else if (!take(text, kMinusSigns).empty()) {
     divisor = -1;
   }
@@ -113,12 +114,14 @@ std::optional<Spelling> read_spelling(std::string_view text) {
     spelling.decimal_mark = text.front();
   } else if (thousands_mark == "." || thousands_mark == ",") {
     if (groups == 1) spelling.doubtful_mark = thousands_mark.front();
+    // Several points could as well be an address or a version.
+    if (groups > 1 && thousands_mark == ",") spelling.decimal_mark = '.';
   } else if (plain.empty()) {
     return std::nullopt;
   }
-  const auto value = read_plain(plain.append(text), spelling.decimal_mark == ',' ? ',' : '.');
-  if (!value) return std::nullopt;
-  spelling.value = *value / divisor;
+  const char mark = spelling.decimal_mark == ',' ? ',' : '.';
+  if (!read_plain(plain.append(text), mark, spelling.value)) return std::nullopt;
+  spelling.value /= divisor;
   return spelling;
 }
 
@@ -144,30 +147,26 @@ void NumberStyle::declare(char mark) {
 }
 
 std::optional<double> NumberStyle::read(std::string_view cell) const {
-  std::optional<double> value;
-  if (meaning_of('.') == Meaning::decimal) {
-    value = read_plain(cell, '.');
-  } else if (meaning_of(',') == Meaning::decimal) {
-    value = read_plain(cell, ',');
+  if (double value = 0; read_decimal(cell, value)) return value;
+  if (const std::optional<double> word = read_word(cell)) return word;
+  const std::optional<Spelling> spelling = read_spelling(cell);
+  if (double value = 0; spelling ? std::isinf(spelling->value) : read_plain(cell, '.', value)) {
+    throw Error(quote(cell) + " is not finite; write a finite number, or leave the cell empty");
   }
-  if (!value) value = read_word(cell);
-  if (!value) {
-    const std::optional<Spelling> spelling = read_spelling(cell);
-    if (!spelling) return std::nullopt;
-    const char mark = spelling->doubtful_mark;
-    const Meaning meaning = mark == 0 ? Meaning::thousands : meaning_of(mark);
-    if (meaning == Meaning::unknown) {
-      throw Error(
-          fmt::format("{} is ambiguous, as its \"{}\" may mark decimals or thousands; pass "
-                      "--decimal point or --decimal comma",
-                      quote(cell), mark));
-    }
-    value = meaning == Meaning::decimal ? spelling->value / 1000 : spelling->value;
-  }
-  if (std::isinf(*value)) {
-    throw Error(quote(cell) + " is infinite; write a finite number, or leave the cell empty");
-  }
-  return value;
+  if (!spelling) return std::nullopt;
+  const char mark = spelling->doubtful_mark;
+  if (mark == 0 || meaning_of(mark) == Meaning::thousands) return spelling->value;
+  if (meaning_of(mark) == Meaning::decimal) return spelling->value / 1000;
+  throw Error(
+      fmt::format("{} is ambiguous, as its \"{}\" may mark decimals or thousands; pass "
+                  "--decimal point or --decimal comma",
+                  quote(cell), mark));
+}
+
+bool NumberStyle::read_decimal(std::string_view cell, double& value) const {
+  const char mark = meaning_of('.') == Meaning::decimal ? '.' : ',';
+  return meaning_of(mark) == Meaning::decimal && read_plain(cell, mark, value) &&
+         std::isfinite(value);
 }
 
 NumberStyle::Meaning NumberStyle::meaning_of(char mark) const {

@@ -27,8 +27,16 @@ class NumberStyle {
   // the number is ambiguous or infinite.
   [[nodiscard]] std::optional<double> read(std::string_view cell) const;
 
-  // The commonest cells, up to eight digits and a sign, with no branch on their length. Eight bytes
-  // after the cell must be readable.
+  // The same for a plain number, much faster. Returns false for any other cell. Eight bytes after
+  // the cell must be readable.
+  bool read_quickly(std::string_view cell, double& value) const {
+    return read_short_integer(cell, value) || read_decimal(cell, value);
+  }
+
+ private:
+  enum class Meaning : std::uint8_t { decimal, thousands, unknown };
+
+  // Up to eight digits and a sign, with no branch on their length.
   static bool read_short_integer(std::string_view cell, double& value) {
     static_assert(std::endian::native == std::endian::little);
     const char* first = cell.data();
@@ -47,9 +55,7 @@ class NumberStyle {
     return true;
   }
 
- private:
-  enum class Meaning : std::uint8_t { decimal, thousands, unknown };
-
+  bool read_decimal(std::string_view cell, double& value) const;
   // Of the mark in 1.234 or 1,234.
   [[nodiscard]] Meaning meaning_of(char mark) const;
 

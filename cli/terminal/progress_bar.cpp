@@ -39,4 +39,9 @@ void ProgressBar::update(std::uint64_t events, std::optional<double> fraction) {
              events, static_cast<double>(events) / elapsed.count());
 }
 
+void warn(std::string_view message) {
+  const char* erase = isatty(STDERR_FILENO) != 0 ? kEraseLine : "";
+  fmt::print(stderr, "{}fedbandit: warning: {}\n", erase, message);
+}
+
 }  // namespace fedbandit

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <optional>
+#include <string_view>
 
 namespace fedbandit {
 
@@ -26,5 +27,8 @@ class ProgressBar {
   Clock::time_point started_ = Clock::now();
   Clock::time_point last_drawn_ = started_;
 };
+
+// A line on standard error, in place of any progress bar that is showing.
+void warn(std::string_view message);
 
 }  // namespace fedbandit

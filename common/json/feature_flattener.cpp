@@ -4,7 +4,6 @@
 #include <simdjson.h>
 
 #include <limits>
-#include <optional>
 
 #include "common/base/error.h"
 
@@ -14,19 +13,22 @@ namespace {
 // Flattening repeats an object's name for each member, so a small body could grow without bound.
 constexpr std::size_t kNameBytesPerBodyByte = 4;
 
-std::optional<double> as_number(JsonValue value) {
-  if (value.is_number()) return value.get_double().value_unsafe();
-  if (value.is_bool()) return value.get_bool().value_unsafe() ? 1 : 0;
-  if (value.is_null()) return std::numeric_limits<double>::quiet_NaN();
-  return std::nullopt;
+// Not an optional, which g++ returns through memory at a tenth of the whole cost of parsing.
+bool as_number(JsonValue value, double& number) {
+  if (value.is_string()) return false;
+  if (value.get(number) == simdjson::SUCCESS) return true;
+  if (value.is_bool()) {
+    number = value.get_bool().value_unsafe() ? 1 : 0;
+    return true;
+  }
+  number = std::numeric_limits<double>::quiet_NaN();
+  return value.is_null();
 }
 
 bool collect_numbers(JsonArray array, std::vector<double>& numbers) {
   numbers.clear();
   for (const JsonValue item : array) {
-    const std::optional<double> number = as_number(item);
-    if (!number) return false;
-    numbers.push_back(*number);
+    if (!as_number(item, numbers.emplace_back())) return false;
   }
   return !numbers.empty();
 }
@@ -93,9 +95,9 @@ void FeatureFlattener::add_member(std::string_view key, JsonValue value, std::si
 }
 
 void FeatureFlattener::add_value(JsonValue value, std::size_t depth) {
-  if (const std::optional<double> number = as_number(value)) {
+  if (double number = 0; as_number(value, number)) {
     charge(1);
-    features_->add_number(name_, *number);
+    features_->add_number(name_, number);
   } else if (value.is_string()) {
     charge(1);
     features_->add_category(name_, value.get_string().value_unsafe());
