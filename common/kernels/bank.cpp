@@ -81,12 +81,12 @@ double shrink_context(std::span<const double> context, std::span<double> shrunk)
 ArgmaxBank::ArgmaxBank(BankWeights weights)
     : tile_width_(tile_width()), scales_(weights.feature_scales()) {
   const std::size_t lanes = tiles_for(weights.members, tile_width_) * tile_width_;
-  layout_.words = (weights.features + 1) / 2;
+  layout_ = {weights.members, weights.actions, (weights.features + 1) / 2};
   layout_.tiles = zeroed<std::int32_t>(lanes * (weights.actions - 1) * layout_.words);
   layout_.doubts = zeroed<std::int32_t>(lanes);
   unrounded_.resize(weights.actions * layout_.words * 2);
   layout_.exact = std::move(weights);
-  for (std::size_t member = 0; member < layout_.exact.members; ++member) pack(member);
+  for (std::size_t member = 0; member < layout_.members; ++member) pack(member);
 }
 
 void ArgmaxBank::pack(std::size_t member) {
@@ -186,7 +186,7 @@ void SoftmaxBank::run(std::span<const Job> jobs) {
   batch_.gains.clear();
   for (std::size_t job = 0; job < jobs.size(); ++job) prepare(job);
 
-  const std::size_t products = jobs.size() * tile_width_ * layout_.actions * layout_.features;
+  const std::size_t products = jobs.size() * tile_width_ * layout_.actions * layout_.words;
   parallel_for(tiles_for(layout_.members, tile_width_),
                static_cast<double>(products) / kFloatProductsPerNanosecond,
                [&](std::size_t first, std::size_t last) {

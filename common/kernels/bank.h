@@ -54,8 +54,12 @@ class ArgmaxBank {
   // The kernel's view. A word is a pair of 16-bit features. Scores are relative to action 0, whose
   // weights therefore need no row.
   struct Layout {
-    BankWeights exact;
+    static constexpr std::size_t kFirstScored = 1;
+
+    std::size_t members = 0;
+    std::size_t actions = 0;
     std::size_t words = 0;
+    BankWeights exact;
     hwy::AlignedFreeUniquePtr<std::int32_t[]> tiles;  // [tile][action - 1][word][lane]
     hwy::AlignedFreeUniquePtr<std::int32_t[]>
         doubts;  // [member]: what rounding a context can cost.
@@ -98,9 +102,11 @@ class SoftmaxBank {
   // The kernel's view. Weights and contexts are scaled to about 1; `gains` restores the scale of a
   // gap.
   struct Layout {
+    static constexpr std::size_t kFirstScored = 0;
+
     std::size_t members = 0;
     std::size_t actions = 0;
-    std::size_t features = 0;
+    std::size_t words = 0;                     // One for each feature.
     hwy::AlignedFreeUniquePtr<float[]> tiles;  // [tile][action][feature][lane]
   };
   struct Batch {

@@ -1,6 +1,7 @@
 #include "common/kernels/bank_kernels.h"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 
 // Scalable vectors cannot be kept in arrays.
@@ -45,14 +46,21 @@ HWY_INLINE Integers multiply_add(Integers a, Integers b, Integers sum) {
 #endif
 }
 
-// One action's scores: sums[job * kVectors + vector].
-template <std::size_t kJobs, class Word, class Vector>
-HWY_INLINE void score(const Word* weights, const Word* contexts, std::size_t words,
-                      Vector (&sums)[kJobs * kVectors]) {
+// What a tile's members give one action, for each job of a group.
+template <class Word>
+struct Scores {
+  alignas(64) Word of_job[kGroup][kWidth];
+};
+
+// Out of line, as g++ otherwise keeps some of the sums in memory and runs at half the speed.
+template <std::size_t kJobs, class Word>
+HWY_NOINLINE void score(const Word* weights, const Word* contexts, std::size_t words,
+                        Scores<Word>& scores) {
   const hn::ScalableTag<Word> tag;
+  hn::Vec<decltype(tag)> sums[kJobs * kVectors];
   HWY_UNROLL(8)
-  for (Vector& sum : sums) sum = hn::Zero(tag);
-  HWY_UNROLL(2)
+  for (auto& sum : sums) sum = hn::Zero(tag);
+  HWY_UNROLL(4)
   for (std::size_t word = 0; word < words; ++word, weights += kWidth) {
     HWY_UNROLL(8)
     for (std::size_t i = 0; i < kJobs * kVectors; ++i) {
@@ -60,21 +68,10 @@ HWY_INLINE void score(const Word* weights, const Word* contexts, std::size_t wor
                              hn::Set(tag, contexts[i / kVectors * words + word]), sums[i]);
     }
   }
-}
-
-template <class Job>
-HWY_INLINE bool any_offers(const Job* jobs, std::size_t count, std::size_t action) {
-  for (std::size_t job = 0; job < count; ++job) {
-    if (jobs[job].labels[action] != kNotOffered) return true;
+  HWY_UNROLL(8)
+  for (std::size_t i = 0; i < kJobs * kVectors; ++i) {
+    hn::Store(sums[i], tag, scores.of_job[i / kVectors] + i % kVectors * kLanes);
   }
-  return false;
-}
-
-// The last tile may have fewer members than lanes.
-template <class Value>
-HWY_INLINE void copy_members(const Value* from, std::size_t count, Value* to) {
-  if (count == kWidth) return hwy::CopyBytes<kWidth * sizeof(Value)>(from, to);
-  std::copy_n(from, count, to);
 }
 
 HWY_NOINLINE std::uint16_t pick_exactly(const BankWeights& weights, std::size_t member,
@@ -102,138 +99,129 @@ HWY_NOINLINE std::uint16_t pick_exactly(const BankWeights& weights, std::size_t 
 }
 
 // Takes each member's best score as its pick, unless the second best is too close to tell.
-HWY_INLINE void settle(const ArgmaxBank::Layout& bank, const ArgmaxBank::Batch& batch,
-                       std::size_t tile, std::size_t job, const Integers* best,
-                       const Integers* second) {
-  const hn::Rebind<std::uint16_t, decltype(kIntegers)> labels;
-  const std::size_t count = std::min(kWidth, bank.exact.members - tile * kWidth);
-  std::uint16_t picks[kWidth];
+HWY_INLINE void conclude(const ArgmaxBank::Layout& bank, const ArgmaxBank::Batch& batch,
+                         std::size_t tile, std::size_t job, std::size_t place,
+                         const Scores<std::int32_t>* scores) {
+  const ArgmaxBank::Stamp* stamps = &batch.stamps[job * bank.actions];
+  Integers best[kVectors];
+  Integers second[kVectors];
+  HWY_UNROLL(2)
   for (std::size_t v = 0; v < kVectors; ++v) {
-    const std::size_t first = tile * kWidth + v * kLanes;
+    best[v] = hn::Set(kIntegers, stamps[0].tag);
+    second[v] = hn::Set(kIntegers, std::numeric_limits<std::int32_t>::min());
+  }
+  for (std::size_t action = 1; action < bank.actions; ++action) {
+    HWY_UNROLL(2)
+    for (std::size_t v = 0; v < kVectors; ++v) {
+      const Integers stamped =
+          hn::OrAnd(hn::Set(kIntegers, stamps[action].tag), hn::Set(kIntegers, stamps[action].keep),
+                    hn::Load(kIntegers, scores[action].of_job[place] + v * kLanes));
+      second[v] = hn::Max(second[v], hn::Min(best[v], stamped));
+      best[v] = hn::Max(best[v], stamped);
+    }
+  }
+
+  const hn::Rebind<std::uint16_t, decltype(kIntegers)> labels;
+  const std::size_t first = tile * kWidth;
+  const std::size_t count = std::min(kWidth, bank.members - first);
+  std::uint16_t spare[kWidth];
+  std::uint16_t* picks = count == kWidth ? batch.jobs[job].results + first : spare;
+  std::uint64_t unsure = 0;
+  HWY_UNROLL(2)
+  for (std::size_t v = 0; v < kVectors; ++v) {
     const Integers label = hn::And(best[v], hn::Set(kIntegers, batch.label_masks[job]));
     hn::StoreU(hn::DemoteTo(labels, label), labels, picks + v * kLanes);
-    const Integers doubt =
-        hn::Add(hn::Load(kIntegers, &bank.doubts[first]), hn::Set(kIntegers, batch.doubts[job]));
-    const auto unsure = hn::Gt(second[v], hn::Sub(best[v], doubt));
-    if (HWY_LIKELY(hn::AllFalse(kIntegers, unsure))) continue;
-    std::int32_t flags[kLanes];
-    hn::StoreU(hn::VecFromMask(kIntegers, unsure), kIntegers, flags);
-    for (std::size_t lane = 0; lane < kLanes && v * kLanes + lane < count; ++lane) {
-      if (flags[lane] == 0) continue;
-      picks[v * kLanes + lane] =
-          pick_exactly(bank.exact, first + lane, &batch.exact[job * bank.exact.features],
-                       batch.jobs[job].labels);
-    }
+    const Integers doubt = hn::Add(hn::Load(kIntegers, &bank.doubts[first + v * kLanes]),
+                                   hn::Set(kIntegers, batch.doubts[job]));
+    std::uint8_t bits[8] = {};
+    hn::StoreMaskBits(kIntegers, hn::Gt(second[v], hn::Sub(best[v], doubt)), bits);
+    unsure |= (bits[0] | std::uint64_t{bits[1]} << 8) << (v * kLanes);
   }
-  copy_members(picks, count, batch.jobs[job].results + tile * kWidth);
+  for (unsure &= (std::uint64_t{1} << count) - 1; unsure != 0; unsure &= unsure - 1) {
+    const auto lane = static_cast<std::size_t>(std::countr_zero(unsure));
+    picks[lane] = pick_exactly(bank.exact, first + lane, &batch.exact[job * bank.exact.features],
+                               batch.jobs[job].labels);
+  }
+  if (count != kWidth) std::copy_n(spare, count, batch.jobs[job].results + first);
 }
 
-template <std::size_t kJobs>
-void run_group(const ArgmaxBank::Layout& bank, const ArgmaxBank::Batch& batch, std::size_t tile,
-               std::size_t first_job) {
-  const std::size_t actions = bank.exact.actions;
-  const std::size_t words = bank.words;
-  const ArgmaxBank::Stamp* stamps = &batch.stamps[first_job * actions];
-  const std::int32_t* contexts = &batch.contexts[first_job * words];
-  const std::int32_t* weights = bank.tiles.get() + tile * (actions - 1) * words * kWidth;
-  Integers best[kJobs * kVectors];
-  Integers second[kJobs * kVectors];
-  HWY_UNROLL(8)
-  for (std::size_t i = 0; i < kJobs * kVectors; ++i) {
-    best[i] = hn::Set(kIntegers, stamps[i / kVectors * actions].tag);
-    second[i] = hn::Set(kIntegers, std::numeric_limits<std::int32_t>::min());
-  }
-  for (std::size_t action = 1; action < actions; ++action, weights += words * kWidth) {
-    if (!any_offers(&batch.jobs[first_job], kJobs, action)) continue;
-    Integers sums[kJobs * kVectors];
-    score<kJobs>(weights, contexts, words, sums);
-    HWY_UNROLL(8)
-    for (std::size_t i = 0; i < kJobs * kVectors; ++i) {
-      const auto& [keep, tag] = stamps[i / kVectors * actions + action];
-      const Integers stamped =
-          hn::OrAnd(hn::Set(kIntegers, tag), sums[i], hn::Set(kIntegers, keep));
-      second[i] = hn::Max(second[i], hn::Min(best[i], stamped));
-      best[i] = hn::Max(best[i], stamped);
-    }
-  }
-  for (std::size_t job = 0; job < kJobs; ++job) {
-    settle(bank, batch, tile, first_job + job, best + job * kVectors, second + job * kVectors);
-  }
-}
-
-// Turns `rows` scores of each of `count` members into shares, in place.
-void softmax(float* scores, std::size_t rows, std::size_t stride, std::size_t count, float gain) {
-  float lanes[kWidth] = {};
-  const auto each_row = [&](auto change) HWY_ATTR {
-    for (float* row = scores; row != scores + rows * stride; row += stride) {
-      float* values = count == kWidth ? row : std::copy_n(row, count, lanes) - count;
-      HWY_UNROLL(2)
-      for (std::size_t v = 0; v < kVectors; ++v) {
-        hn::StoreU(change(hn::LoadU(kFloats, values + v * kLanes), v), kFloats,
-                   values + v * kLanes);
+// Turns each member's scores for the actions on offer into shares.
+HWY_INLINE void conclude(const SoftmaxBank::Layout& bank, const SoftmaxBank::Batch& batch,
+                         std::size_t tile, std::size_t job, std::size_t place,
+                         Scores<float>* scores) {
+  const std::span<const std::int32_t> labels = batch.jobs[job].labels;
+  const Floats gain = hn::Set(kFloats, batch.gains[job]);
+  for (std::size_t lane = 0; lane < kWidth; lane += kLanes) {
+    const auto change_each = [&](auto change) HWY_ATTR {
+      for (std::size_t action = 0; action < labels.size(); ++action) {
+        float* values = scores[action].of_job[place] + lane;
+        if (labels[action] != kNotOffered)
+          hn::Store(change(hn::Load(kFloats, values)), kFloats, values);
       }
-      if (count != kWidth) std::copy_n(lanes, count, row);
-    }
-  };
-  Floats peaks[kVectors];
-  Floats totals[kVectors];
-  std::fill_n(peaks, kVectors, hn::Set(kFloats, std::numeric_limits<float>::lowest()));
-  std::fill_n(totals, kVectors, hn::Zero(kFloats));
-  each_row([&](Floats score, std::size_t v) HWY_ATTR {
-    peaks[v] = hn::Max(peaks[v], score);
-    return score;
-  });
-  each_row([&](Floats score, std::size_t v) HWY_ATTR {
-    const Floats odds = hn::Exp(kFloats, hn::Mul(hn::Sub(score, peaks[v]), hn::Set(kFloats, gain)));
-    totals[v] = hn::Add(totals[v], odds);
-    return odds;
-  });
-  each_row([&](Floats odds, std::size_t v) HWY_ATTR { return hn::Div(odds, totals[v]); });
-}
-
-template <std::size_t kJobs>
-void run_group(const SoftmaxBank::Layout& bank, const SoftmaxBank::Batch& batch, std::size_t tile,
-               std::size_t first_job) {
-  const SoftmaxBank::Job* jobs = &batch.jobs[first_job];
+    };
+    Floats peak = hn::Set(kFloats, std::numeric_limits<float>::lowest());
+    Floats total = hn::Zero(kFloats);
+    change_each([&](Floats score) HWY_ATTR {
+      peak = hn::Max(peak, score);
+      return score;
+    });
+    change_each([&](Floats score) HWY_ATTR {
+      const Floats odds = hn::Exp(kFloats, hn::Mul(hn::Sub(score, peak), gain));
+      total = hn::Add(total, odds);
+      return odds;
+    });
+    const Floats inverse = hn::Div(hn::Set(kFloats, 1), total);
+    change_each([&](Floats odds) HWY_ATTR { return hn::Mul(odds, inverse); });
+  }
   const std::size_t count = std::min(kWidth, bank.members - tile * kWidth);
-  const float* weights = &bank.tiles[tile * bank.actions * bank.features * kWidth];
-  std::size_t rows[kJobs] = {};
-  for (std::size_t action = 0; action < bank.actions; ++action, weights += bank.features * kWidth) {
-    if (!any_offers(jobs, kJobs, action)) continue;
-    Floats sums[kJobs * kVectors];
-    score<kJobs>(weights, &batch.contexts[first_job * bank.features], bank.features, sums);
-    float scores[kJobs * kWidth];
-    HWY_UNROLL(8)
-    for (std::size_t i = 0; i < kJobs * kVectors; ++i)
-      hn::StoreU(sums[i], kFloats, scores + i * kLanes);
-    for (std::size_t job = 0; job < kJobs; ++job) {
-      if (jobs[job].labels[action] == kNotOffered) continue;
-      copy_members(scores + job * kWidth, count,
-                   jobs[job].results + rows[job]++ * bank.members + tile * kWidth);
+  float* shares = batch.jobs[job].results + tile * kWidth;
+  for (std::size_t action = 0, row = 0; action < labels.size(); ++action) {
+    if (labels[action] == kNotOffered) continue;
+    const float* from = scores[action].of_job[place];
+    float* to = shares + row++ * bank.members;
+    if (count == kWidth) {
+      hwy::CopyBytes<sizeof(float) * kWidth>(from, to);
+    } else {
+      std::copy_n(from, count, to);
     }
-  }
-  for (std::size_t job = 0; job < kJobs; ++job) {
-    softmax(jobs[job].results + tile * kWidth, rows[job], bank.members, count,
-            batch.gains[first_job + job]);
   }
 }
 
-template <class Layout, class Batch>
+template <std::size_t kJobs, class Layout, class Batch, class Word>
+HWY_INLINE void run_group(const Layout& bank, const Batch& batch, std::size_t tile,
+                          std::size_t first_job, Scores<Word>* scores) {
+  const std::size_t row_size = bank.words * kWidth;
+  const Word* weights = bank.tiles.get() + tile * (bank.actions - Layout::kFirstScored) * row_size;
+  for (std::size_t action = Layout::kFirstScored; action < bank.actions;
+       ++action, weights += row_size) {
+    const auto offers = [action](const auto& job) { return job.labels[action] != kNotOffered; };
+    if (!std::ranges::any_of(batch.jobs.subspan(first_job, kJobs), offers)) continue;
+    score<kJobs>(weights, &batch.contexts[first_job * bank.words], bank.words, scores[action]);
+  }
+  for (std::size_t place = 0; place < kJobs; ++place) {
+    conclude(bank, batch, tile, first_job + place, place, scores);
+  }
+}
+
+template <class Word, class Layout, class Batch>
 void run_tile(const Layout& bank, const Batch& batch, std::size_t tile) {
+  thread_local std::vector<Scores<Word>> scores;
+  if (scores.size() < bank.actions) scores.resize(bank.actions);
   std::size_t job = 0;
-  for (; job + kGroup <= batch.jobs.size(); job += kGroup)
-    run_group<kGroup>(bank, batch, tile, job);
-  for (; job < batch.jobs.size(); ++job) run_group<1>(bank, batch, tile, job);
+  for (; job + kGroup <= batch.jobs.size(); job += kGroup) {
+    run_group<kGroup>(bank, batch, tile, job, scores.data());
+  }
+  for (; job < batch.jobs.size(); ++job) run_group<1>(bank, batch, tile, job, scores.data());
 }
 
 std::size_t width() { return kWidth; }
 
 void pick(const ArgmaxBank::Layout& bank, const ArgmaxBank::Batch& batch, std::size_t tile) {
-  run_tile(bank, batch, tile);
+  run_tile<std::int32_t>(bank, batch, tile);
 }
 
 void share(const SoftmaxBank::Layout& bank, const SoftmaxBank::Batch& batch, std::size_t tile) {
-  run_tile(bank, batch, tile);
+  run_tile<float>(bank, batch, tile);
 }
 
 }  // namespace

@@ -128,8 +128,8 @@ TEST_CASE("the same meaning has the same text and fingerprint") {
 
 TEST_CASE("stored fingerprints never change") {
   const Definition model = define("experts = [{ kind = 'constant' }]");
-  CHECK(model->learner_fingerprint == 1U);
-  CHECK(model->experts[0].fingerprint == 2U);
+  CHECK(model->learner_fingerprint == 0x1f8f0cc75545683e);
+  CHECK(model->experts[0].fingerprint == 0x3b375f646c437c22);
 }
 
 TEST_CASE("an expert keeps its learning unless a change alters what its sums mean") {
