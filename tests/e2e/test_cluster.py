@@ -1,0 +1,96 @@
+"""The main job: nodes learn, merge and restart."""
+
+import json
+import signal
+
+import pytest
+from generated import LABELS, json_lines, labelled_rows
+from harness import fedbandit, same_weights, wait_for_agreement
+
+LABEL = ("--label", "label")
+
+
+def test_three_nodes_learn_a_file_about_as_well_as_one_process(cluster, coordinator, table):
+    for _ in range(3):
+        cluster.node(coordinator)
+    events = table(9000)
+
+    streamed = cluster.stream(events, *LABEL)
+    replayed = json.loads(fedbandit("replay", events, *LABEL, "--json").stdout)
+
+    assert streamed["events"] == replayed["events"] == 9000
+    assert streamed["mean_reward"] > 0.85
+    assert streamed["mean_reward"] == pytest.approx(replayed["mean_reward"], abs=0.03)
+    weights = wait_for_agreement(cluster.servers, 9000)
+    assert sum(weights.values()) == pytest.approx(1)
+    status = coordinator.command("status").stdout
+    assert all(node.name in status for node in cluster.nodes)
+
+
+def test_a_new_node_starts_from_what_the_cluster_knows(cluster, coordinator, table):
+    cluster.node(coordinator)
+    cluster.stream(table(3000), *LABEL)
+
+    newcomer = cluster.node(coordinator)
+    wait_for_agreement(cluster.servers, 3000)
+
+    rows = list(labelled_rows(100, seed=99))
+    choices = [newcomer.decide(context=context, actions=LABELS)["action"] for context, _ in rows]
+    assert sum(choice == label for choice, (_, label) in zip(choices, rows, strict=True)) > 75
+
+
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGINT])
+def test_a_signal_syncs_and_exits_zero(cluster, table, how):
+    coordinator = cluster.coordinator(config='merge_interval = "1h"')
+    node = cluster.node(coordinator)
+    cluster.stream(table(1000), *LABEL)
+    # Too little growth to prompt a merge, so only the shutdown can deliver it.
+    node.reward(node.decide(actions=LABELS)["id"]).ok()
+
+    assert node.stop(how) == 0
+    assert coordinator.rewards() == 1001
+    assert coordinator.stop(how) == 0
+    assert coordinator.start().rewards() == 1001
+
+
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
+def test_a_restart_changes_no_weight_and_keeps_open_decisions(cluster, node, table, how):
+    cluster.stream(table(1000), *LABEL)
+    decision = node.decide(context={"x0": 1}, actions=LABELS)
+    before = node.weights()
+
+    node.stop(how)
+    node.start()
+
+    assert same_weights(node.weights(), before)
+    assert node.reward(decision["id"]).ok() == {"status": "applied"}
+    assert node.rewards() == 1001
+
+
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
+def test_a_restart_halfway_gives_the_same_weights_as_none(cluster, how):
+    def play(node, rows):
+        for context, label in rows:
+            decision = node.decide(context=context, actions=LABELS)
+            node.reward(decision["id"], int(decision["action"] == label)).ok()
+
+    rows = list(labelled_rows(2000, seed=1))
+    straight, interrupted = cluster.node(seed=7), cluster.node(seed=7)
+
+    play(straight, rows)
+    play(interrupted, rows[:1000])
+    interrupted.stop(how)
+    play(interrupted.start(), rows[1000:])
+
+    assert same_weights(interrupted.weights(), straight.weights())
+
+
+def test_events_without_rewards_print_decisions_and_rewards_pass_through(node):
+    lines = json_lines([{"id": "first", "actions": LABELS}, {"id": "first", "reward": 1}])
+
+    printed = fedbandit("stream", "-", "--to", node.listen, stdin=lines).stdout
+
+    decision = json.loads(printed.splitlines()[0])
+    assert decision["id"] == "first"
+    assert decision["action"] in LABELS
+    assert node.rewards() == 1
