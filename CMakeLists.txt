@@ -17,13 +17,15 @@ endfunction()
 
 add_layer(common fedbandit_schema fedbandit_libraries)
 add_layer(storage fedbandit_common RocksDB::rocksdb-shared)
-add_layer(node fedbandit_storage)
-add_layer(coordinator fedbandit_storage)
+add_layer(service fedbandit_storage)
+add_layer(node fedbandit_service)
+add_layer(coordinator fedbandit_service)
 add_layer(cli fedbandit_node fedbandit_coordinator)
 
 add_executable(fedbandit cli/main.cpp)
 target_link_libraries(fedbandit PRIVATE fedbandit_cli)
-target_compile_definitions(fedbandit PRIVATE FEDBANDIT_VERSION="${PROJECT_VERSION}")
+set_property(SOURCE common/base/version.cpp
+  PROPERTY COMPILE_DEFINITIONS FEDBANDIT_VERSION="${PROJECT_VERSION}")
 
 include(cmake/package.cmake)
 

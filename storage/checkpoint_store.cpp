@@ -1,11 +1,11 @@
 #include "storage/checkpoint_store.h"
 
-#include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "common/base/hash.h"
+#include "common/base/names.h"
 #include "common/wire/message.h"
 
 namespace fedbandit {
@@ -17,18 +17,6 @@ std::string key_of(std::uint64_t serial) { return std::string(kEntryPrefix) + nu
 
 std::string file_key(std::string_view content) {
   return fmt::format("file/{:016x}{:016x}", hash(content, 0), hash(content, 1));
-}
-
-void check_name(std::string_view name) {
-  constexpr std::size_t kLongest = 100;
-  const auto fits = [](char c) {
-    return absl::ascii_isalnum(c) || c == '-' || c == '_' || c == '.';
-  };
-  if (name.empty() || name.size() > kLongest || !absl::ascii_isalnum(name[0]) ||
-      !std::all_of(name.begin(), name.end(), fits)) {
-    throw Error("name: " + quote(name) + " cannot name a checkpoint; start with a letter or a " +
-                "digit, and use up to 100 of those, '-', '_' and '.'");
-  }
 }
 
 }  // namespace
@@ -81,7 +69,7 @@ Checkpoint CheckpointStore::read(std::string_view name) const {
 }
 
 void CheckpointStore::add(Checkpoint checkpoint, WriteBatch& batch) {
-  check_name(checkpoint.info.name);
+  check_plain_name(checkpoint.info.name, "name");
   if (contains(checkpoint.info.name)) {
     throw Error(Code::conflict, "name: there is already a checkpoint " +
                                     quote(checkpoint.info.name) +

@@ -82,11 +82,9 @@ void Journal::flush(WriteBatch& batch, std::size_t unwritten_bytes) {
 }
 
 void Journal::drop_before(std::uint64_t position, WriteBatch& batch) {
-  start_ = position;
-  // A record begins within kChunkBytes of its chunk's key.
-  if (position > kChunkBytes) {
-    batch.release_before(Shelf::journal, number_key(position - kChunkBytes));
-  }
+  if (position <= start_) return;
+  start_ = find_chunk(position).position;
+  batch.release_before(Shelf::journal, number_key(start_));
 }
 
 }  // namespace fedbandit

@@ -46,6 +46,7 @@ class Journal {
   // Adds what was appended to the batch. `unwritten_bytes` of earlier batches have yet to reach
   // the store, so at least that much is kept in memory.
   void flush(WriteBatch& batch, std::size_t unwritten_bytes);
+  // Drops the whole chunks before `position`, which must lie in what has been flushed.
   void drop_before(std::uint64_t position, WriteBatch& batch);
 
  private:

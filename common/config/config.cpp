@@ -3,13 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <cerrno>
-#include <cstdio>
-#include <cstring>
 #include <limits>
 
 #include "common/base/error.h"
+#include "common/base/files.h"
 #include "common/config/model_reader.h"
 #include "common/request/query.h"
 
@@ -19,24 +16,6 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::size_t kLargestFile = std::size_t{500} << 20;  // It travels as one Cap'n Proto blob.
-
-// The cap also ends a read from a pipe or a device that has no end.
-std::string read_whole(const std::filesystem::path& path, std::size_t most, std::string_view cure) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"),
-                                                             std::fclose);
-  std::string bytes;
-  std::array<char, 65536> chunk{};
-  while (file && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0) {
-    bytes.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), file.get()));
-    if (bytes.size() <= most) continue;
-    throw Error(fmt::format("{} is over {} bytes; {}", quote(path.string()), most, cure));
-  }
-  if (!file || std::ferror(file.get()) != 0) {
-    const std::string reason = std::strerror(errno);
-    throw Error(fmt::format("cannot read {}: {}", quote(path.string()), reason));
-  }
-  return bytes;
-}
 
 void read_limits(Settings& settings, Limits& limits) {
   const auto read = [&](std::string_view key, std::size_t& limit, std::size_t least,
@@ -61,7 +40,7 @@ void read_models(Settings& models, const std::filesystem::path& folder, Config& 
   const FileSource files = [&](const Settings& name) {
     const std::filesystem::path path = folder / name.name();
     try {
-      return std::make_shared<const std::string>(read_whole(path, most, cure));
+      return std::make_shared<const std::string>(read_file(path, most, cure));
     } catch (const Error& error) {
       name.refuse(error.what());
     }
@@ -100,9 +79,7 @@ Config parse_config(std::string_view toml, const std::filesystem::path& folder) 
 
 Config load_config(const std::filesystem::path& path) {
   if (path.empty()) return parse_config("");
-  const bool piped = path == "-";
-  const std::string toml =
-      read_whole(piped ? "/dev/stdin" : path, std::size_t{16} << 20, "name a TOML configuration");
+  const std::string toml = read_file(path, std::size_t{16} << 20, "name a TOML configuration");
   try {
     return parse_config(toml, path.parent_path());
   } catch (const Error& error) {

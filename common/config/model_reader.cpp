@@ -1,12 +1,12 @@
 #include "common/config/model_reader.h"
 
-#include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 
 #include "common/base/error.h"
+#include "common/base/names.h"
 #include "common/config/actions.h"
 #include "common/experts/registry.h"
 
@@ -152,13 +152,8 @@ FileSource files_of(const ModelSource& source) {
 }
 
 void check_model_name(const std::string& name, const Settings& place) {
-  const auto safe = [](char c) {
-    return absl::ascii_isalnum(c) || c == '_' || c == '-' || c == '.';
-  };
-  if (name.size() <= 64 && absl::ascii_isalnum(name[0]) && std::ranges::all_of(name, safe)) return;
-  place.refuse(quote(name) +
-               " cannot name a model; use up to 64 of a-z, A-Z, 0-9, '_', '-' and '.', starting "
-               "with a letter or a digit");
+  if (!is_plain_name(name))
+    place.refuse(fmt::format("{} cannot name a model; {}", quote(name), kPlainNameRule));
 }
 
 Definition read_model(const std::string& name, Settings& settings, const FileSource& files) {

@@ -7,6 +7,11 @@
 
 namespace fedbandit {
 
+Error no_such_model(std::string_view name) {
+  return {Code::not_found, "model: there is none named " + quote(name) +
+                               "; `fedbandit status` lists them and `model apply` adds one"};
+}
+
 const LocalModel* ModelSet::find(std::string_view name) const {
   const auto found = models_.find(name);
   return found == models_.end() ? nullptr : &found->second;
@@ -14,8 +19,7 @@ const LocalModel* ModelSet::find(std::string_view name) const {
 
 const LocalModel& ModelSet::at(std::string_view name) const {
   if (const LocalModel* found = find(name)) return *found;
-  throw Error(Code::not_found, "model: there is none named " + quote(name) +
-                                   "; `fedbandit status` lists them and `model apply` adds one");
+  throw no_such_model(name);
 }
 
 void ModelSet::load(const Definition& definition, Epoch epoch, LocalTally tally) {

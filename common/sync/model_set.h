@@ -4,6 +4,7 @@
 #include <memory>
 #include <string_view>
 
+#include "common/base/error.h"
 #include "common/config/limits.h"
 #include "common/learning/model.h"
 #include "common/sync/merge.h"
@@ -19,6 +20,8 @@ struct LocalModel {
 
   [[nodiscard]] const Definition& definition() const { return model->definition(); }
 };
+
+Error no_such_model(std::string_view name);
 
 // The models that one process holds, each with its tally.
 class ModelSet {

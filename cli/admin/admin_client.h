@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+
+#include "cli/client_flags.h"
+#include "cli/command.h"
+#include "common/net/http_client.h"
+
+namespace fedbandit {
+
+// How the commands that take --at reach a node or the coordinator.
+class AdminClient {
+ public:
+  // This object must outlive the run.
+  void add_flags(Command command);
+
+  // Returns the body. Throws Error with the server's own message unless the call succeeded.
+  std::string send(const HttpCall& call) const;
+
+ private:
+  std::string at_;
+  ClientFlags client_;
+};
+
+// "?name=value&...", leaving out empty values.
+std::string query_string(std::initializer_list<std::pair<const char*, std::string>> pairs);
+
+}  // namespace fedbandit

@@ -1,0 +1,7 @@
+#include "common/base/version.h"
+
+namespace fedbandit {
+
+const char* version() { return FEDBANDIT_VERSION; }
+
+}  // namespace fedbandit

@@ -1,0 +1,114 @@
+#include "coordinator/coordinator_server.h"
+
+#include <spdlog/spdlog.h>
+
+#include "common/base/time_text.h"
+#include "common/net/http_server.h"
+#include "coordinator/merge_service.h"
+#include "service/admin_routes.h"
+#include "service/status_routes.h"
+
+namespace fedbandit {
+namespace {
+
+// Wires the ledger to its disk, its nodes and its operator.
+class CoordinatorServer final : public Host {
+ public:
+  explicit CoordinatorServer(const ServerOptions& options)
+      : server_("coordinator", options),
+        ledger_(*server_.store, random_run(), server_.config.merge_interval, server_.config.limits),
+        members_(*server_.store, server_.config.merge_interval),
+        custodian_(*this, *server_.store, server_.config.checkpoint_keep),
+        merges_(server_, ledger_, members_),
+        http_(server_.loop, server_.client_port(options.http), routes()),
+        checkpoint_ticker_(server_.loop, server_.config.checkpoint_interval,
+                           [this] { checkpoint(); }) {
+    custodian_.start(server_.config, !options.config.empty());
+  }
+
+  void run() {
+    spdlog::info("the coordinator serves nodes at {} and HTTP at {}; the join token is in {}",
+                 merges_.link().address().text(), http_.address().text(),
+                 merges_.join_token_file().string());
+    server_.loop.on_termination([this] { shut_down(); });
+    server_.run();
+    spdlog::info("stopped");
+  }
+
+  [[nodiscard]] const ModelSet& models() const override { return ledger_.models(); }
+  [[nodiscard]] std::uint64_t revision() const override {
+    return ledger_.ledger().position().version;
+  }
+  [[nodiscard]] std::vector<std::string> lagging_nodes() const override {
+    return members_.lagging(Now::read().steady);
+  }
+
+  void describe(JsonWriter& status) const override {
+    const Duration now = Now::read().steady;
+    status.key("nodes").begin_array();
+    for (const auto& [key, member] : members_.members()) {
+      const MemberState state = members_.state(member, now);
+      status.begin_object().field("name", member.name).field("key", key);
+      status.field("address", member.address).field("state", name_of(state));
+      status.field("decisions_per_second",
+                   state == MemberState::offline ? 0 : member.decisions_per_second);
+      status.field("last_merge_at", time_text(member.last_seen)).end_object();
+    }
+    status.end_array();
+  }
+
+  void define(const Definition& definition) override { ledger_.ledger().define(definition); }
+  void remove(const std::string& model) override { ledger_.ledger().remove(model); }
+  void restore(const Definition& definition, Tally tally) override {
+    ledger_.ledger().restore(definition, std::move(tally));
+  }
+  void refound() override { ledger_.ledger().refound(); }
+  void commit(WriteBatch batch) override { merges_.commit(std::move(batch)); }
+
+ private:
+  Router routes() {
+    Router router;
+    add_status_routes(router, server_, *this);
+    add_admin_routes(router, server_, custodian_);
+    router.add(
+        {"DELETE", "/v1/nodes/{node}", Role::admin, durably(server_, [this](HttpRequest& request) {
+           const Member& member = merges_.revoke(request.parameter("node"));
+           HttpResponse response;
+           JsonWriter json(response.body);
+           json.begin_object().field("name", member.name).field("key", member.key);
+           json.field("join_token_file", merges_.join_token_file().string()).end_object();
+           return response;
+         })});
+    return router;
+  }
+
+  void checkpoint() {
+    if (server_.committer.fault()) return;
+    const WallTime now = Now::read().wall;
+    members_.expire(now);
+    custodian_.create_periodic(now);
+  }
+
+  void shut_down() {
+    merges_.link().drain([this] {
+      http_.drain([this] {
+        checkpoint();
+        server_.stop();
+      });
+    });
+  }
+
+  Server server_;
+  StoredLedger ledger_;
+  Membership members_;
+  Custodian custodian_;
+  MergeService merges_;
+  HttpServer http_;
+  Ticker checkpoint_ticker_;
+};
+
+}  // namespace
+
+void run_coordinator(const ServerOptions& options) { CoordinatorServer(options).run(); }
+
+}  // namespace fedbandit

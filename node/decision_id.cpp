@@ -1,0 +1,36 @@
+#include "node/decision_id.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <charconv>
+
+namespace fedbandit {
+namespace {
+
+constexpr std::size_t kRunDigits = 8;
+constexpr int kHexadecimal = 16;
+
+}  // namespace
+
+std::optional<GeneratedId> GeneratedId::parse(std::string_view id) {
+  const std::size_t last = id.rfind('~');
+  if (last == std::string_view::npos || last <= kRunDigits + 1) return std::nullopt;
+  const std::size_t first = last - kRunDigits - 1;
+  GeneratedId parsed{.node = id.substr(0, first)};
+  const auto [end, error] =
+      std::from_chars(id.data() + last + 1, id.end(), parsed.serial, kHexadecimal);
+  if (id[first] != '~' || error != std::errc() || end != id.end()) return std::nullopt;
+  return parsed;
+}
+
+IdGenerator::IdGenerator(std::string_view node, std::uint64_t run)
+    : prefix_(fmt::format("{}~{:08x}~", node, static_cast<std::uint32_t>(run))) {}
+
+void IdGenerator::write(std::uint64_t serial, std::string& id) const {
+  std::array<char, 16> digits;
+  id = prefix_;
+  id.append(digits.data(), std::to_chars(digits.begin(), digits.end(), serial, kHexadecimal).ptr);
+}
+
+}  // namespace fedbandit

@@ -1,0 +1,165 @@
+#include "node/node.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace fedbandit {
+
+Node::Node(const Store& store, NodeSettings settings, Now now)
+    : settings_(std::move(settings)), log_(store) {
+  const NodeState state = state_store_.load(store);
+  replica_ = Replica(settings_.limits, state.sync);
+  model_store_.load(store, replica_.models());
+  recover(state);
+  uptime_offset_ = uptime_ - now.steady;
+}
+
+void Node::recover(const NodeState& state) {
+  for (const auto& [name, marks] : state.books) {
+    books_.try_emplace(name, name, settings_, log_,
+                       PendingTable(marks.first_serial, marks.void_before));
+  }
+  bind_books();
+  uptime_ = state.uptime;
+
+  Journal& journal = log_.journal();
+  const auto take_record = [&](std::uint64_t position, std::string_view bytes) {
+    read_message<wire::Record>(bytes, [&](wire::Record::Reader record) {
+      uptime_ = std::max(uptime_, Duration(record.getUptimeMs()));
+      books_.find(view_of(record.getModel()))
+          ->second.recover(record, position, position >= state.journal_learnt);
+    });
+    return true;
+  };
+  const std::uint64_t end = journal.scan(state.journal_pending, take_record);
+  if (end < state.journal_learnt)
+    throw Error(Code::internal, "the journal is damaged: it ends early");
+  journal.open(state.journal_start, end);
+}
+
+void Node::bind_books() {
+  for (const auto& [name, local] : replica_.models())
+    books_.try_emplace(name, name, settings_, log_);
+  for (auto& [name, book] : books_) book.bind(replica_.models().find(name));
+}
+
+NodeTime Node::read_time(Now now) {
+  uptime_ = now.steady + uptime_offset_;
+  return {uptime_, now.wall};
+}
+
+void Node::serve(std::span<Call> calls, Now now) {
+  const NodeTime time = read_time(now);
+  // Rewards go first, so that the decisions beside them gain from them and form one batch. Only a
+  // reward that might be for one of those decisions has to wait.
+  bool named_decision = false;
+  for (Call& call : calls) {
+    if (call.refusal || call.kind == Call::Kind::none) continue;
+    if (call.kind == Call::Kind::decide) {
+      deciding_.push_back(&call);
+      named_decision = named_decision || !call.request.id.empty();
+    } else if (named_decision) {
+      reporting_later_.push_back(&call);
+    } else {
+      report(call, time);
+    }
+  }
+  decide_all(time);
+  for (Call* call : reporting_later_) report(*call, time);
+  reporting_later_.clear();
+}
+
+Book& Node::book_of(const Call& call) {
+  const auto found = books_.find(call.model);
+  if (found == books_.end() || !found->second.has_model()) throw no_such_model(call.model);
+  return found->second;
+}
+
+void Node::report(Call& call, NodeTime now) {
+  try {
+    book_of(call).report(call, now);
+  } catch (const Error& error) {
+    call.refusal = error.refusal();
+  }
+}
+
+void Node::decide_all(NodeTime now) {
+  const auto by_model = [](const Call* a, const Call* b) { return a->model < b->model; };
+  if (!std::is_sorted(deciding_.begin(), deciding_.end(), by_model)) {
+    std::stable_sort(deciding_.begin(), deciding_.end(), by_model);
+  }
+  for (auto first = deciding_.begin(); first != deciding_.end();) {
+    const auto last = std::upper_bound(first, deciding_.end(), *first, by_model);
+    try {
+      book_of(**first).decide({first, last}, now, journal_full());
+    } catch (const Error& error) {
+      std::for_each(first, last, [&](Call* call) { call->refusal = error.refusal(); });
+    }
+    first = last;
+  }
+  deciding_.clear();
+}
+
+bool Node::journal_full() const {
+  return log_.journal().end() - log_.journal().start() >= settings_.limits.log_bytes;
+}
+
+MergeRequest Node::begin_merge(bool introduce) {
+  const std::uint64_t sealed = replica_.sync_state().sealed;
+  MergeRequest request =
+      replica_.begin_merge(introduce ? std::optional(settings_.name) : std::nullopt);
+  state_due_ = state_due_ || replica_.sync_state().sealed != sealed;
+  for (const auto& [name, book] : books_) request.decisions += book.traffic().decisions;
+  return request;
+}
+
+bool Node::finish_merge(MergeReply reply) {
+  // An idle node writes nothing.
+  const SyncState& sync = replica_.sync_state();
+  const bool news = reply.changes.position != sync.seen || !sync.outbox.empty();
+  const bool merged = replica_.finish_merge(std::move(reply));
+  bind_books();
+  state_due_ = state_due_ || (merged && news);
+  return merged;
+}
+
+void Node::tick(Now now) {
+  read_time(now);
+  for (auto& [name, book] : books_) {
+    // While anything is pending the clock is saved too, or a crash would reopen closed windows.
+    state_due_ = state_due_ || book.pending().size() != 0;
+    book.advance(uptime_);
+  }
+  state_due_ = state_due_ || log_.journal().end() != saved_journal_end_;
+}
+
+WriteBatch Node::take_writes(std::size_t unwritten_bytes, WriteBatch batch) {
+  log_.flush(batch, unwritten_bytes);
+  // So that a small journal is trimmed before it fills, however fast the traffic.
+  const bool trim_due = log_.journal().end() - saved_journal_end_ > settings_.limits.log_bytes / 16;
+  if (std::exchange(state_due_, false) || trim_due) save_state(batch);
+  return batch;
+}
+
+void Node::save_state(WriteBatch& batch) {
+  Journal& journal = log_.journal();
+  const std::uint64_t end = saved_journal_end_ = journal.end();
+  const std::uint64_t kept = settings_.limits.log_bytes / 4 * 3;
+  const bool trim = end - journal.start() > settings_.limits.log_bytes / 8 * 7;
+
+  NodeState state{.sync = replica_.sync_state(),
+                  .uptime = uptime_,
+                  .journal_pending = end,
+                  .journal_learnt = end};
+  for (auto& [name, book] : books_) {
+    const auto oldest = book.forget_before(trim ? end - kept : 0, uptime_);
+    state.journal_pending = std::min(state.journal_pending, oldest.value_or(end));
+    state.books[name] = {book.pending().first_serial(), book.pending().void_before()};
+  }
+  if (trim) journal.drop_before(std::min(end - kept, state.journal_pending), batch);
+  state.journal_start = journal.start();
+  state_store_.save(state, batch);
+  model_store_.save(replica_.models(), batch);
+}
+
+}  // namespace fedbandit

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "node/book.h"
+#include "node/node_state.h"
+#include "node/replica.h"
+#include "storage/model_store.h"
+
+namespace fedbandit {
+
+// The core of a node. It reads its store but never writes it, and has no clock, socket or thread.
+// Whatever a call changes comes out of take_writes(), and the call's result may be shown only once
+// those writes are as durable as it needs.
+class Node {
+ public:
+  // Recovers from the store: the saved tallies, then the journal's records since.
+  Node(const Store& store, NodeSettings settings, Now now);
+  Node(const Node&) = delete;
+  Node& operator=(const Node&) = delete;
+
+  // Answers each call that has no refusal yet, or sets its refusal.
+  void serve(std::span<Call> calls, Now now);
+
+  // As Replica's. A request that carries deltas may be sent only once the writes are synced.
+  MergeRequest begin_merge(bool introduce);
+  bool finish_merge(MergeReply reply);
+
+  // Every other change to the models or to the merge state goes through here.
+  template <class Change>
+  void update(Change&& change) {
+    change(replica_);
+    bind_books();
+    state_due_ = true;
+  }
+
+  // Closes windows, and has the tallies saved, which bounds the work of a restart. Call it about
+  // once a second.
+  void tick(Now now);
+  // `unwritten_bytes` of the batches taken before have yet to reach the store. The writes are
+  // added to `batch`.
+  WriteBatch take_writes(std::size_t unwritten_bytes = 0, WriteBatch batch = {});
+
+  [[nodiscard]] const NodeSettings& settings() const { return settings_; }
+  [[nodiscard]] const Replica& replica() const { return replica_; }
+  [[nodiscard]] const ByName<Book>& books() const { return books_; }
+  [[nodiscard]] const DecisionLog& log() const { return log_; }
+  [[nodiscard]] Duration uptime() const { return uptime_; }
+
+ private:
+  void recover(const NodeState& state);
+  void bind_books();
+  NodeTime read_time(Now now);
+  Book& book_of(const Call& call);
+  void report(Call& call, NodeTime now);
+  void decide_all(NodeTime now);
+  [[nodiscard]] bool journal_full() const;
+  void save_state(WriteBatch& batch);
+
+  NodeSettings settings_;
+  NodeStateStore state_store_;
+  ModelStore model_store_;
+  Replica replica_;
+  DecisionLog log_;
+  ByName<Book> books_;
+
+  Duration uptime_{};
+  Duration uptime_offset_{};
+  bool state_due_ = true;
+  std::uint64_t saved_journal_end_ = 0;
+  std::vector<Call*> deciding_;
+  std::vector<Call*> reporting_later_;
+};
+
+}  // namespace fedbandit

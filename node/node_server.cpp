@@ -1,0 +1,171 @@
+#include "node/node_server.h"
+
+#include <spdlog/spdlog.h>
+#include <unistd.h>
+
+#include <array>
+
+#include "common/base/names.h"
+#include "common/base/time_text.h"
+#include "common/kernels/threads.h"
+#include "common/net/http_server.h"
+#include "node/decide_routes.h"
+#include "node/stream_service.h"
+#include "node/uplink.h"
+#include "service/admin_routes.h"
+#include "service/status_routes.h"
+
+namespace fedbandit {
+namespace {
+
+constexpr Duration kTickPeriod = std::chrono::seconds(1);
+// A node should not take traffic before it has the cluster's knowledge, unless that is far away.
+constexpr Duration kFirstMergeWait = std::chrono::seconds(2);
+
+NodeSettings settings_for(const NodeOptions& options, const Limits& limits) {
+  std::string name = options.name;
+  if (name.empty()) {
+    std::array<char, HOST_NAME_MAX + 1> host{};
+    ::gethostname(host.data(), HOST_NAME_MAX);
+    name = fmt::format("{}-{}", host.data(), Address::parse(options.server.listen).port);
+  }
+  check_plain_name(name, "--name");
+  return {.name = name, .seed = hash(name, options.seed), .run = random_run(), .limits = limits};
+}
+
+// Wires the node's core to its disk, its ports and its coordinator.
+class NodeServer final : public Host {
+ public:
+  explicit NodeServer(const NodeOptions& options)
+      : server_("node", options.server),
+        node_(*server_.store, settings_for(options, server_.config.limits), started_),
+        custodian_(*this, *server_.store, server_.config.checkpoint_keep),
+        dispatcher_(server_, node_, [this] { poll_uplink(); }),
+        stream_port_(server_.client_port(options.server.listen)),
+        stream_(server_.loop, stream_port_, stream_handlers(dispatcher_, node_, stream_port_)),
+        http_(server_.loop, server_.client_port(options.server.http), routes()),
+        ticker_(server_.loop, kTickPeriod, [this] { tick(); }),
+        checkpoint_ticker_(server_.loop, server_.config.checkpoint_interval,
+                           [this] { checkpoint(); }) {
+    if (!options.coordinator.empty())
+      uplink_.emplace(server_, node_, custodian_, options.coordinator);
+    if (!uplink_ || !node_.replica().joined())
+      custodian_.start(server_.config, !options.server.config.empty());
+  }
+
+  void run() {
+    spdlog::info("node {} serves streams at {} and HTTP at {}", node_.settings().name,
+                 stream_.address().text(), http_.address().text());
+    server_.loop.on_termination([this] { shut_down(); });
+    poll_uplink();
+    server_.run();
+    spdlog::info("stopped");
+  }
+
+  [[nodiscard]] const ModelSet& models() const override { return node_.replica().models(); }
+  [[nodiscard]] std::uint64_t revision() const override {
+    return node_.log().journal().end() + edits_;
+  }
+
+  [[nodiscard]] std::optional<std::string> not_ready() const override {
+    if (uplink_ && uplink_->status().state == UplinkStatus::State::connecting &&
+        Now::read().steady - started_.steady < kFirstMergeWait) {
+      return "the node is fetching what the cluster has learnt";
+    }
+    return std::nullopt;
+  }
+
+  void describe(JsonWriter& status) const override {
+    std::size_t awaiting = 0;
+    for (const auto& [name, book] : node_.books()) awaiting += book.pending().awaiting();
+    status.field("name", node_.settings().name).field("pending_decisions", awaiting);
+    if (!uplink_) return;
+    const UplinkStatus& link = uplink_->status();
+    status.key("link").begin_object().field("coordinator", link.coordinator);
+    status.field("state", name_of(link.state));
+    if (!link.problem.empty()) status.field("problem", link.problem);
+    if (link.last_merge) status.field("last_merge_at", time_text(link.last_merge->wall));
+    status.field("merges", link.merges).field("bytes_sent", link.bytes_sent);
+    status.field("bytes_received", link.bytes_received).end_object();
+  }
+
+  [[nodiscard]] std::optional<std::string> follows() const override {
+    return uplink_ ? std::optional(uplink_->status().coordinator) : std::nullopt;
+  }
+
+  void define(const Definition& definition) override {
+    edit([&](Replica& replica) { replica.define(definition); });
+  }
+  void remove(const std::string& model) override {
+    edit([&](Replica& replica) { replica.remove(model); });
+  }
+  void restore(const Definition& definition, Tally tally) override {
+    edit([&](Replica& replica) { replica.restore(definition, tally); });
+  }
+
+  void commit(WriteBatch batch) override {
+    server_.committer.submit(
+        node_.take_writes(server_.committer.unwritten_bytes(), std::move(batch)));
+  }
+
+ private:
+  Router routes() {
+    Router router;
+    add_decide_routes(router, dispatcher_, node_.settings());
+    add_status_routes(router, server_, *this);
+    add_admin_routes(router, server_, custodian_);
+    return router;
+  }
+
+  template <class Change>
+  void edit(Change change) {
+    node_.update(change);
+    ++edits_;
+  }
+
+  void poll_uplink() {
+    if (uplink_) uplink_->poll();
+  }
+
+  void tick() {
+    node_.tick(Now::read());
+    // Writes queue up in memory for as long as the disk fails.
+    if (!server_.committer.fault()) commit({});
+  }
+
+  void checkpoint() {
+    if (!server_.committer.fault()) custodian_.create_periodic(Now::read().wall);
+  }
+
+  void shut_down() {
+    const auto stop = [this] {
+      checkpoint();
+      tick();
+      server_.stop();
+    };
+    stream_.drain(
+        [this, stop] { http_.drain([this, stop] { uplink_ ? uplink_->finish(stop) : stop(); }); });
+  }
+
+  const Now started_ = Now::read();
+  Server server_;
+  Node node_;
+  Custodian custodian_;
+  std::optional<Uplink> uplink_;
+  Dispatcher dispatcher_;
+  PortSettings stream_port_;
+  FrameServer stream_;
+  HttpServer http_;
+  Ticker ticker_;
+  Ticker checkpoint_ticker_;
+  std::uint64_t edits_ = 0;
+};
+
+}  // namespace
+
+void run_node(const NodeOptions& options) {
+  set_thread_count(options.threads);
+  NodeServer(options).run();
+}
+
+}  // namespace fedbandit

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "node/replica.h"
+#include "storage/store.h"
+
+namespace fedbandit {
+
+// What a node stores besides its models and its journal.
+struct NodeState {
+  struct BookMarks {
+    std::uint64_t first_serial = 0;
+    std::uint64_t void_before = 0;
+  };
+
+  SyncState sync;
+  Duration uptime{};
+  std::uint64_t journal_start = 0;    // The oldest record kept.
+  std::uint64_t journal_pending = 0;  // The oldest decision still remembered.
+  std::uint64_t journal_learnt = 0;   // The tallies hold every record before this, and none after.
+  ByName<BookMarks> books;
+};
+
+class NodeStateStore {
+ public:
+  NodeState load(const Store& store);
+  void save(const NodeState& state, WriteBatch& batch);
+
+ private:
+  std::vector<std::shared_ptr<const Delta>> saved_outbox_;
+};
+
+}  // namespace fedbandit

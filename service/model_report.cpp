@@ -1,0 +1,51 @@
+#include "service/model_report.h"
+
+#include <array>
+
+#include "common/json/json_writer.h"
+
+namespace fedbandit {
+namespace {
+
+void write_estimate(JsonWriter& json, const Interval& interval, const Estimate& basis) {
+  json.begin_object().field("value", interval.value);
+  json.field("low", interval.low).field("high", interval.high);
+  json.field("effective_samples", basis.effective_samples);
+  json.field("reliability", name_of(basis.reliability)).end_object();
+}
+
+void write_expert(JsonWriter& json, const ExpertSummary& expert) {
+  json.begin_object().field("name", expert.name).field("weight", expert.weight);
+  write_estimate(json.key("estimate"), expert.estimate.reward, expert.estimate);
+  if (expert.lift) write_estimate(json.key("lift"), *expert.lift, expert.estimate);
+  json.end_object();
+}
+
+}  // namespace
+
+std::string model_report(const Model& model) {
+  constexpr std::array kModes{"live", "shadow", "frozen"};
+  const ModelDefinition& definition = *model.definition();
+  const ModelSummary summary = model.summary();
+  std::string body;
+  JsonWriter json(body);
+  json.begin_object().field("name", definition.name());
+  json.field("mode", kModes.at(static_cast<std::size_t>(definition.mode)));
+  json.field("decisions", summary.decisions).field("rewards", summary.rewards);
+  json.field("mean_reward", summary.mean_reward);
+  json.field("disagreement", summary.disagreement).field("regret_bound", summary.regret_bound);
+  if (!definition.baseline.empty()) json.field("baseline", definition.baseline);
+  if (summary.lift) write_estimate(json.key("lift"), summary.lift->reward, *summary.lift);
+
+  json.key("experts").begin_array();
+  for (const ExpertSummary& expert : summary.experts) write_expert(json, expert);
+  json.end_array().key("actions").begin_array();
+  for (const ActionSummary& action : summary.actions) {
+    json.begin_object().field("id", action.id).field("decisions", action.decisions).end_object();
+  }
+  json.end_array().field("other_actions", summary.other_actions);
+  json.field("definition", definition.source.toml).end_object();
+  return body;
+}
+
+}  // namespace fedbandit

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "common/net/router.h"
+#include "service/host.h"
+#include "service/server.h"
+
+namespace fedbandit {
+
+// Health, the process's status, and what each model has learnt.
+void add_status_routes(Router& router, const Server& server, const Host& host);
+
+}  // namespace fedbandit
