@@ -1,0 +1,161 @@
+#include "common/experts/learned/crosses.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "common/experts/learned/logistic.h"
+
+namespace fedbandit::learned {
+namespace {
+
+// Features are crossed with features only up to this many numbers, and as many categories.
+constexpr std::size_t kLongestContext = 64;
+constexpr std::size_t kLongestAction = 32;
+
+// The row itself if it is short, or else a copy in `room` with its numbers folded together.
+const Row& shorten(const Row& row, std::size_t longest, Row& room) {
+  const std::span<const std::uint64_t> categories = row.categories();
+  if (row.numbers <= longest && categories.size() <= longest) return row;
+  room.numbers = std::min(row.numbers, longest);
+  room.keys.assign(row.keys.data(), row.keys.data() + room.numbers);
+  room.values.assign(row.values.data(), row.values.data() + room.numbers);
+  if (row.numbers > longest) {
+    const float share = std::sqrt(static_cast<float>(longest) / static_cast<float>(row.numbers));
+    for (std::size_t i = 0; i < longest; ++i) room.keys[i] = i;
+    std::ranges::fill(room.values, 0);
+    for (std::size_t i = 0; i < row.numbers; ++i) {
+      room.values[row.keys[i] & (longest - 1)] += share * sign_of(row.keys[i]) * row.values[i];
+    }
+  }
+  for (const std::uint64_t key : categories.first(std::min(categories.size(), longest))) {
+    room.keys.push_back(key);
+    room.values.push_back(1);
+  }
+  return room;
+}
+
+// Scales a row so that, however long it is, it adds about the same variance to a score.
+float share_of(const Row& row) {
+  return 1 / std::sqrt(static_cast<float>(std::max<std::size_t>(row.keys.size(), 1)));
+}
+
+// Where a feature's crosses start. Arrays on both sides have consecutive keys, whose sums would
+// meet.
+std::uint64_t base_of(std::uint64_t key) { return random_at(key, 2); }
+
+void add(Belief& sum, Belief weight, float value) {
+  sum.mean += weight.mean * value;
+  sum.variance += weight.variance * value * value;
+}
+
+// The row times the weights that start at `base`.
+Belief product(const Weights& table, std::uint64_t base, const Row& row) {
+  Belief sum{};
+  for (std::size_t i = 0; i < row.keys.size(); ++i) {
+    add(sum, table.at(base + row.keys[i]), row.values[i]);
+  }
+  return sum;
+}
+
+}  // namespace
+
+Crosses::Crosses(const TallyScope& memory)
+    : contexts_(memory.section("contexts"), 1 << 13, 0.25),
+      ids_(memory.section("ids"), 1 << 14, 0.25),
+      ids_by_context_(memory.section("ids-by-context"), 1 << 16, 0.5),
+      features_(memory.section("features"), 1 << 13, 0.5),
+      features_by_context_(memory.section("features-by-context"), 1 << 16, 1) {}
+
+void Crosses::score(const Query& query, const Row& context, std::span<const Row> actions,
+                    const Outlook& outlook, std::span<float> scores) {
+  ids_.open(outlook);
+  ids_by_context_.open(outlook);
+  const Row* crossed = &context;
+  if (!actions.empty()) {
+    features_.open(outlook);
+    features_by_context_.open(outlook);
+    crossed = &shorten(context, kLongestContext, short_context_);
+    ++queries_;
+  }
+  const auto optimism = static_cast<float>(1 * std::sqrt(outlook.dispersion));
+  const float share = share_of(context);
+  for (std::size_t i = 0; i < scores.size(); ++i) {
+    const std::uint64_t id = query.action(i).key;
+    Belief sum = actions.empty() ? Belief{} : judge_features(actions[i], *crossed);
+    add(sum, ids_.at(id), 1);
+    add(sum, product(ids_by_context_, id, context), share);
+    scores[i] = sum.mean + optimism * std::sqrt(sum.variance);
+  }
+}
+
+Belief Crosses::judge_features(const Row& action, const Row& context) {
+  Belief sum{};
+  add(sum, product(features_, 0, action), share_of(action));
+  const Row& crossed = shorten(action, kLongestAction, short_action_);
+  const float share = share_of(crossed) * share_of(context);
+  for (std::size_t i = 0; i < crossed.keys.size(); ++i) {
+    const std::uint64_t key = crossed.keys[i];
+    Memo& memo = memos_[key % memos_.size()];
+    if (memo.key != key || memo.query != queries_) {
+      memo = {key, queries_, product(features_by_context_, base_of(key), context)};
+    }
+    add(sum, memo.belief, share * crossed.values[i]);
+  }
+  return sum;
+}
+
+// Assumed density filtering: each weight takes a part of the surprise that follows its variance.
+std::span<const Term> Crosses::learn(const Lesson& lesson, const Row& context, const Row& action,
+                                     const Outlook& outlook) {
+  list_terms(lesson.query.action(lesson.action).key, context, action, outlook);
+  Belief score{static_cast<float>(std::log(outlook.mean / (1 - outlook.mean))), 0};
+  for (const Term& term : terms_) add(score, term.table->at(term.key), term.value);
+
+  // Doubt about the score flattens the logistic curve (MacKay 1992).
+  const Parabola parabola(score.mean / std::sqrt(1 + 0.39 * outlook.dispersion * score.variance),
+                          outlook);
+  const double stride = std::max(std::abs(lesson.count), 1.0);
+  const double damping = 1 / (1 + stride * parabola.curvature * score.variance);
+  const double curvature = damping * lesson.count * parabola.curvature;
+  const double surprise = damping * parabola.surprise(lesson.count, lesson.reward);
+  for (const Term& term : terms_) {
+    const double precision = curvature * term.value * term.value;
+    const double pull = precision * term.table->at(term.key).mean + surprise * term.value;
+    term.table->add(term.key, precision, pull);
+  }
+  return terms_;
+}
+
+void Crosses::list_terms(std::uint64_t id, const Row& context, const Row& action,
+                         const Outlook& outlook) {
+  const auto list = [this](Weights& table, std::uint64_t base, const Row& row, float factor) {
+    const float share = factor * share_of(row);
+    for (std::size_t i = 0; i < row.keys.size(); ++i) {
+      if (row.values[i] != 0) terms_.push_back({&table, base + row.keys[i], share * row.values[i]});
+    }
+  };
+  for (Weights* const table : {&contexts_, &ids_, &ids_by_context_}) table->open(outlook);
+  terms_.assign({{&contexts_, 0, 1}, {&ids_, id, 1}});
+  list(ids_by_context_, id, context, 1);
+  const Row& short_context = shorten(context, kLongestContext, short_context_);
+  list(contexts_, 1, short_context, 1);
+  if (action.keys.empty()) return;
+
+  for (Weights* const table : {&features_, &features_by_context_}) table->open(outlook);
+  list(features_, 0, action, 1);
+  const Row& crossed = shorten(action, kLongestAction, short_action_);
+  for (std::size_t i = 0; i < crossed.keys.size(); ++i) {
+    if (crossed.values[i] == 0) continue;
+    list(features_by_context_, base_of(crossed.keys[i]), short_context,
+         share_of(crossed) * crossed.values[i]);
+  }
+}
+
+void Crosses::forget() {
+  for (Weights* const table :
+       {&contexts_, &ids_, &ids_by_context_, &features_, &features_by_context_}) {
+    table->forget();
+  }
+}
+
+}  // namespace fedbandit::learned

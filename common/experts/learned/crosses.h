@@ -1,0 +1,61 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "common/experts/expert.h"
+#include "common/experts/learned/encoder.h"
+#include "common/experts/learned/weights.h"
+
+namespace fedbandit::learned {
+
+// One term of the model below, as a lesson meets it.
+struct Term {
+  Weights* table;
+  std::uint64_t key;
+  float value;
+};
+
+// The family for any actions: one logistic regression that they all share, on each action's id and
+// features, alone and times each feature of the context. A new action is judged by its features,
+// and the state does not grow with the number of ids.
+class Crosses {
+ public:
+  explicit Crosses(const TallyScope& memory);
+
+  // Writes an optimistic score for each action. `actions` holds their rows, or nothing if none has
+  // features.
+  void score(const Query& query, const Row& context, std::span<const Row> actions,
+             const Outlook& outlook, std::span<float> scores);
+  // Returns the lesson's terms, which are valid until the next call.
+  std::span<const Term> learn(const Lesson& lesson, const Row& context, const Row& action,
+                              const Outlook& outlook);
+  void forget();
+
+ private:
+  struct Memo {
+    std::uint64_t key;
+    std::uint64_t query;
+    Belief belief;
+  };
+
+  Belief judge_features(const Row& action, const Row& context);
+  void list_terms(std::uint64_t id, const Row& context, const Row& action, const Outlook& outlook);
+
+  Weights contexts_;
+  Weights ids_;
+  Weights ids_by_context_;
+  Weights features_;
+  Weights features_by_context_;
+
+  // Candidates share most of their features' keys, so each is crossed once for a query.
+  std::array<Memo, 256> memos_{};
+  std::uint64_t queries_ = 0;
+  Row short_context_;
+  Row short_action_;
+  std::vector<Term> terms_;
+};
+
+}  // namespace fedbandit::learned

@@ -1,0 +1,40 @@
+#include "common/experts/learned/view.h"
+
+#include <fmt/core.h>
+
+#include <charconv>
+
+namespace fedbandit::learned {
+
+Block::Block(LocalSection& section, std::string_view name, std::size_t size)
+    : sum_(&section.sum(name, size)),
+      forgotten_(&section.note(fmt::format("forgotten/{}/{}", name, size))) {}
+
+void Block::read(View view, std::span<double> out) const {
+  if (view == kSite) {
+    sum_->read_site(out);
+  } else {
+    sum_->read_cluster(out);
+  }
+  const std::span<const double> gone = forgotten(view);
+  if (view == kAll || gone.empty()) return;
+  for (std::size_t i = 0; i < out.size(); ++i) out[i] -= gone[i];
+}
+
+void Block::forget() {
+  const std::span<double> both = forgotten_->edit<double>(2 * sum_->size());
+  sum_->read_cluster(both.first(sum_->size()));
+  sum_->read_site(both.last(sum_->size()));
+}
+
+void forget(LocalSection& section) {
+  for (const auto& [id, sum] : section.sums()) Block(section, id.name, id.size).forget();
+}
+
+std::uint64_t number_in(std::string_view name) {
+  std::uint64_t number = 0;
+  std::from_chars(name.data(), name.data() + name.size(), number);
+  return number;
+}
+
+}  // namespace fedbandit::learned
