@@ -27,6 +27,20 @@ std::string spell_key(std::string_view key) {
   return !key.empty() && std::ranges::all_of(key, plain) ? std::string(key) : spell_text(key);
 }
 
+// toml++ bounds the nesting of brackets but not of dotted keys, and recurses once for each part.
+void check_dotted_keys(std::string_view toml) {
+  constexpr int kMostDots = 1024;
+  int line = 1;
+  int dots = 0;
+  for (const char c : toml) {
+    if (c == '\n') ++line;
+    if (c == '\n' || c == '=' || c == ',') dots = 0;
+    if (c == '.' && ++dots > kMostDots) {
+      throw Error(fmt::format("line {}: this is nested too deeply; flatten it", line));
+    }
+  }
+}
+
 }  // namespace
 
 class TomlReader {
@@ -66,6 +80,7 @@ class TomlReader {
 };
 
 Settings Settings::parse(std::string_view toml, const std::string& path) {
+  check_dotted_keys(toml);
   try {
     return TomlReader::read(toml::parse(toml), path, 0);
   } catch (const toml::parse_error& error) {

@@ -95,6 +95,7 @@ NpyArray::NpyArray(std::string_view file) {
 }
 
 void NpyArray::read_type(std::string_view descr) {
+  if (descr.starts_with('[')) refuse("the array has named fields");
   descr = descr.substr(1, descr.find(descr.front(), 1) - 1);
   for (const ItemType& type : kItemTypes) {
     if (descr.size() != 3 || descr.substr(1) != type.code) continue;

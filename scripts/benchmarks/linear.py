@@ -81,7 +81,9 @@ def save_bank(folder: Path, members: int) -> Path:
 
 def theirs(bank: Path, batch: int) -> float:
     """The fastest round of the fastest slicing."""
-    peers = [NumpyExp4(np.load(bank), batch, rows) for rows in {min(batch, n) for n in (16, 32, 64)}]
+    peers = [
+        NumpyExp4(np.load(bank), batch, rows) for rows in {min(batch, n) for n in (16, 32, 64)}
+    ]
     return min(peer.microseconds_a_step() for peer in peers for _ in range(ROUNDS))
 
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <ctime>
 #include <fstream>
 #include <numeric>
 #include <random>
@@ -57,8 +58,12 @@ class Player {
   [[nodiscard]] double microseconds_a_step(Clock::duration at_least) {
     const std::uint64_t before = steps_;
     const Clock::time_point start = Clock::now();
+    const std::clock_t cpu_start = std::clock();
     while (Clock::now() - start < at_least) play_batch();
-    return Microseconds(Clock::now() - start).count() / static_cast<double>(steps_ - before);
+    const double cpu = 1e6 * static_cast<double>(std::clock() - cpu_start) / CLOCKS_PER_SEC;
+    // CPU time leaves out the turns of other processes, but says nothing of a gain from threads.
+    const double spent = thread_count() == 1 ? cpu : Microseconds(Clock::now() - start).count();
+    return spent / static_cast<double>(steps_ - before);
   }
 
  private:
