@@ -17,7 +17,4 @@ struct Address {
   bool operator==(const Address&) const = default;
 };
 
-// Whether a port opened there can be reached from this machine only. Resolves a name.
-bool is_loopback(const Address& address);
-
 }  // namespace fedbandit

@@ -9,6 +9,9 @@
 
 namespace fedbandit {
 
+// Whether a port opened there can be reached from this machine only. Resolves a name.
+bool is_loopback(const Address& address);
+
 // PEM files. With neither, the port speaks without TLS.
 struct TlsFiles {
   std::string certificate;

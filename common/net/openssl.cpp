@@ -1,0 +1,54 @@
+#include "common/net/openssl.h"
+
+#include <fmt/format.h>
+#include <openssl/err.h>
+#include <openssl/pem.h>
+#include <openssl/sha.h>
+
+#include <array>
+#include <system_error>
+
+#include "common/base/error.h"
+
+namespace fedbandit {
+
+void check_openssl(bool succeeded, std::string_view action) {
+  if (succeeded) return;
+  const unsigned long error = ERR_get_error();
+  ERR_clear_error();
+  const char* text = ERR_reason_error_string(error);
+  const std::string reason = text ? text : std::generic_category().message(ERR_GET_REASON(error));
+  throw Error(fmt::format("cannot {}: {}", action, reason));
+}
+
+std::string hexadecimal(std::span<const unsigned char> bytes) {
+  return fmt::format("{:02x}", fmt::join(bytes, ""));
+}
+
+std::string generate_private_key() {
+  const Key key{EVP_PKEY_Q_keygen(nullptr, nullptr, "ED25519")};
+  const Owned<BIO, BIO_free> pem{BIO_new(BIO_s_mem())};
+  check_openssl(
+      key && PEM_write_bio_PrivateKey(pem.get(), key.get(), nullptr, nullptr, 0, nullptr, nullptr),
+      "generate a key");
+  char* text = nullptr;
+  const auto size = static_cast<std::size_t>(BIO_get_mem_data(pem.get(), &text));
+  return {text, size};
+}
+
+Key parse_private_key(std::string_view pem) {
+  const Owned<BIO, BIO_free> input{BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size()))};
+  return Key{PEM_read_bio_PrivateKey(input.get(), nullptr, nullptr, nullptr)};
+}
+
+std::string fingerprint_of(const EVP_PKEY& key) {
+  unsigned char* encoded = nullptr;
+  const int size = i2d_PUBKEY(&key, &encoded);
+  check_openssl(size > 0, "encode a public key");
+  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
+  SHA256(encoded, size, digest.data());
+  OPENSSL_free(encoded);
+  return hexadecimal(digest);
+}
+
+}  // namespace fedbandit

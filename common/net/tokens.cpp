@@ -1,0 +1,115 @@
+#include "common/net/tokens.h"
+
+#include <absl/strings/ascii.h>
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <openssl/crypto.h>
+#include <openssl/rand.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <fstream>
+#include <system_error>
+
+#include "common/net/openssl.h"
+
+namespace fedbandit {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kLongestSecret = 4096;
+
+[[noreturn]] void fail(std::string_view verb, const fs::path& file, int error) {
+  throw Error(Code::unavailable, fmt::format("cannot {} {}: {}", verb, quote(file.string()),
+                                             std::generic_category().message(error)));
+}
+
+// Writes a private draft beside `file` and has `publish` give it the real name. Returns an errno.
+int write_secret(const fs::path& file, const std::string& secret,
+                 int (*publish)(const char* from, const char* to)) {
+  const fs::path folder = fs::absolute(file).parent_path();
+  std::error_code ignored;  // Creating the draft reports it.
+  fs::create_directories(folder, ignored);
+  std::string draft = file.string() + ".XXXXXX";
+  const int descriptor = mkostemp(draft.data(), O_CLOEXEC);
+  if (descriptor < 0) return errno;
+
+  const std::string line = secret.ends_with('\n') ? secret : secret + '\n';
+  errno = ENOSPC;  // A short write sets none.
+  const bool published = write(descriptor, line.data(), line.size()) == std::ssize(line) &&
+                         fsync(descriptor) == 0 && publish(draft.c_str(), file.c_str()) == 0;
+  int error = published ? 0 : errno;
+  close(descriptor);
+  unlink(draft.c_str());
+  if (error != 0) return error;
+
+  const int directory = open(folder.c_str(), O_DIRECTORY | O_CLOEXEC);
+  if (directory < 0) return errno;
+  error = fsync(directory) == 0 ? 0 : errno;
+  close(directory);
+  return error;
+}
+
+}  // namespace
+
+std::string random_token() {
+  std::array<unsigned char, 32> bytes{};
+  check_openssl(RAND_bytes(bytes.data(), bytes.size()) == 1, "draw random bytes");
+  return hexadecimal(bytes);
+}
+
+std::string load_secret(const fs::path& file) {
+  std::ifstream input{file, std::ios::binary};
+  std::string text(kLongestSecret + 1, '\0');
+  input.read(text.data(), std::ssize(text));
+  if (input) throw Error(fmt::format("{} is too long to be a token", quote(file.string())));
+  if (!input.eof()) fail("read", file, errno);
+  text.resize(input.gcount());
+  absl::StripAsciiWhitespace(&text);
+  if (text.empty())
+    throw Error(fmt::format("{} is empty: put a token in it", quote(file.string())));
+  return text;
+}
+
+std::string load_or_create_secret(const fs::path& file, const std::string& fresh) {
+  if (!fs::exists(file)) {
+    // Unlike rename(), link() lets only the first of several racers through.
+    const int error = write_secret(file, fresh, link);
+    if (error != 0 && error != EEXIST) fail("create", file, error);
+  }
+  return load_secret(file);
+}
+
+void replace_secret(const fs::path& file, const std::string& secret) {
+  if (const int error = write_secret(file, secret, rename)) fail("write", file, error);
+}
+
+bool same_secret(std::string_view left, std::string_view right) {
+  return left.size() == right.size() && CRYPTO_memcmp(left.data(), right.data(), left.size()) == 0;
+}
+
+Guard::Guard(Tokens tokens, bool loopback) : tokens_(std::move(tokens)), loopback_(loopback) {
+  if (loopback_) return;
+  if (tokens_.client.empty() && tokens_.admin.empty()) {
+    throw Error("a port that other machines can reach needs a token");
+  }
+  if (tokens_.client == tokens_.admin) throw Error("the client and admin tokens must differ");
+}
+
+std::optional<Refusal> Guard::check(std::string_view token, Role role) const {
+  if (loopback_ || role == Role::open) return std::nullopt;
+  if (token.empty()) {
+    return Refusal{Code::unauthorized,
+                   "this port needs a token: pass --token-file, or send it as a bearer token"};
+  }
+  const bool admin = same_secret(token, tokens_.admin);
+  const bool client = same_secret(token, tokens_.client);
+  if (admin || (client && role == Role::client)) return std::nullopt;
+  if (client) return Refusal{Code::forbidden, "this needs the admin token, not the client token"};
+  return Refusal{Code::unauthorized,
+                 "the token is neither this server's client token nor its admin token"};
+}
+
+}  // namespace fedbandit
