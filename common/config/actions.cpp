@@ -21,7 +21,9 @@ const std::string& id_of(Settings& action) {
 // Flattened as in a request.
 void read_feature(const std::string& name, Settings& value, Features& features) {
   if (value.is(Type::table)) {
-    for (auto& [key, inner] : value.entries()) read_feature(name + "." + key, inner, features);
+    for (auto& [key, inner] : value.entries()) {
+      read_feature(fmt::format("{}.{}", name, key), inner, features);
+    }
     return;
   }
   std::vector<double> numbers;
