@@ -8,9 +8,8 @@ import time
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
-
 from harness import ROOT
+from numpy.typing import NDArray
 
 from .job import Job
 from .report import Figure, figures
