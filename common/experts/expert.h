@@ -52,6 +52,7 @@ class Expert {
 
   // For experts that learn. attach() comes before the first query, and hands over all the state
   // that the expert may keep: whatever is not in there is lost at a restart.
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): an expert that learns may keep it.
   virtual void attach(TallyScope /*memory*/) {}
   virtual void learn(const Lesson& /*lesson*/) {}
 };
