@@ -6,6 +6,7 @@ namespace fedbandit {
 
 // One for each file in cli/commands/.
 void add_replay_command(Command program);
+void add_stream_command(Command program);
 void add_node_command(Command program);
 void add_coordinator_command(Command program);
 void add_status_command(Command program);

@@ -16,6 +16,7 @@ class Connection : public SocketEvents, public std::enable_shared_from_this<Conn
 
   // At once, dropping what is unsent.
   void close(const std::string& reason = {});
+  [[nodiscard]] bool opened() const { return opened_; }
   [[nodiscard]] bool closed() const { return closed_; }
   // When a byte last went either way.
   [[nodiscard]] Clock::time_point last_moved() const { return last_moved_; }
@@ -31,7 +32,6 @@ class Connection : public SocketEvents, public std::enable_shared_from_this<Conn
   virtual void on_closed(const std::string& reason) = 0;
 
   [[nodiscard]] EventLoop& loop() const { return loop_; }
-  [[nodiscard]] bool opened() const { return opened_; }
   [[nodiscard]] InputBuffer& input() { return input_; }
   [[nodiscard]] bool has_input() const { return !input_.text().empty(); }
   [[nodiscard]] bool input_ended() const { return input_ended_; }
