@@ -29,8 +29,8 @@ class Copier final : public SectionSaver {
 
 Definition define(const std::string& settings) {
   const bool has_experts = settings.find("experts") != std::string::npos;
-  return parse_model(
-      {.name = "test", .toml = settings + (has_experts ? "" : "\nexperts = [{kind = 'supplied'}]")});
+  return parse_model({.name = "test",
+                      .toml = settings + (has_experts ? "" : "\nexperts = [{kind = 'supplied'}]")});
 }
 
 Request advised(const std::vector<std::pair<std::string, std::string>>& picks) {
@@ -60,7 +60,8 @@ Answer Rig::ask(Request request) {
 
 Answer Rig::play(Request request, std::string_view good) {
   Answer answer = ask(std::move(request));
-  model_->count_settled(answer.query, answer.decision, {.reward = answer.action() == good ? 1. : 0});
+  model_->count_settled(answer.query, answer.decision,
+                        {.reward = answer.action() == good ? 1. : 0});
   return answer;
 }
 
@@ -90,7 +91,8 @@ std::vector<double> Rig::weights() const {
 
 Cluster::Cluster(const Definition& definition, std::size_t nodes, const Limits& limits)
     : merged_(nodes) {
-  for (std::size_t index = 0; index < nodes; ++index) nodes_.emplace_back(definition, limits, index);
+  for (std::size_t index = 0; index < nodes; ++index)
+    nodes_.emplace_back(definition, limits, index);
 }
 
 void Cluster::merge(std::size_t index) {

@@ -186,7 +186,9 @@ Result serve(const Stream& stream, const Deployment& deployment) {
   Feedback feedback;
   double earned = 0;
   for (std::size_t event = 0; event < stream.events; ++event) {
-    const auto random = [&](std::size_t use) { return random_at(stream.seed << 32, 3 * event + use); };
+    const auto random = [&](std::size_t use) {
+      return random_at(stream.seed << 32, 3 * event + use);
+    };
     const std::size_t site = event % deployment.sites;
     const std::size_t regime = stream.regime_at(event, site);
     const std::size_t context = random(0) % kContexts;
