@@ -37,13 +37,7 @@ Account& Adviser::open(std::string_view panel, std::size_t members) {
   const auto [entry, added] =
       accounts_.try_emplace(hash(panel, members), weights_, evidence_, panel, members);
   Account& account = entry->second;
-  if (added && model_.mode == Mode::shadow) {
-    for (std::size_t member = 0; member < members && !account.baseline; ++member) {
-      if (expert_name(*expert_, panel, members, member) == model_.baseline) {
-        account.baseline = member;
-      }
-    }
-  }
+  if (added && model_.mode == Mode::shadow) account.baseline = baseline_in(panel, members);
   return account;
 }
 
@@ -51,13 +45,17 @@ Account& Adviser::open_shared(std::string_view panel, std::size_t members, std::
   return open(fmt::format("(others {})", hash(panel) % std::max<std::size_t>(limit, 1)), members);
 }
 
-std::string weights_name(std::string_view partition, std::string_view panel) {
-  return fmt::format("{}/{}", partition, panel);
+std::optional<std::size_t> Adviser::baseline_in(std::string_view panel, std::size_t members) const {
+  if (model_.baseline.empty()) return std::nullopt;
+  const auto [entry, added] = baselines_.try_emplace({std::string(panel), members});
+  for (std::size_t member = 0; added && member < members && !entry->second; ++member) {
+    if (expert_name(*expert_, panel, members, member) == model_.baseline) entry->second = member;
+  }
+  return entry->second;
 }
 
-std::string expert_name(const Expert& expert, std::string_view panel, std::size_t members,
-                        std::size_t member) {
-  return members == 1 ? std::string(panel) : expert.member_name(panel, member);
+std::string weights_name(std::string_view partition, std::string_view panel) {
+  return fmt::format("{}/{}", partition, panel);
 }
 
 }  // namespace fedbandit

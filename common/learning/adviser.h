@@ -3,6 +3,7 @@
 #include <absl/container/node_hash_map.h>
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -11,6 +12,7 @@
 #include "common/config/definition.h"
 #include "common/experts/expert.h"
 #include "common/learning/evidence.h"
+#include "common/learning/voice.h"
 #include "common/learning/weights.h"
 
 namespace fedbandit {
@@ -53,6 +55,10 @@ class Adviser {
   // accounts. A newcomer can still earn weight there, however many idle names came before it.
   Account& open_shared(std::string_view panel, std::size_t members, std::size_t limit);
 
+  // Which member of the panel is the model's baseline, if any is.
+  [[nodiscard]] std::optional<std::size_t> baseline_in(std::string_view panel,
+                                                       std::size_t members) const;
+
   // How many panels have accounts, apart from those on the roster.
   [[nodiscard]] std::size_t named() const { return evidence_.sums().size() - rostered_; }
 
@@ -64,12 +70,10 @@ class Adviser {
   LocalSection& evidence_;
   std::size_t rostered_ = 0;
   absl::node_hash_map<std::uint64_t, Account> accounts_;
+  // Finding it means naming every member of a bank, so the answer is kept.
+  mutable std::map<BlockId, std::optional<std::size_t>> baselines_;
 };
 
 std::string weights_name(std::string_view partition, std::string_view panel);
-
-// What users call one member of a panel.
-std::string expert_name(const Expert& expert, std::string_view panel, std::size_t members,
-                        std::size_t member);
 
 }  // namespace fedbandit

@@ -90,7 +90,8 @@ void Decider::weigh(const Query& query, std::size_t position, Decision& decision
   const ModelDefinition& model = *knowledge_.definition;
   const bool centred = model.algorithm == Algorithm::exp4_centred || model.mode == Mode::shadow;
   decision.partition = partition.key();
-  decision.centre = centred ? outlook.mean_reward : 1;
+  decision.centre = centred ? outlook.centre : 1;
+  decision.envy = outlook.envy;
   decision.damping = outlook.damping;
   decision.disagreement = blend_.disagreement();
 }

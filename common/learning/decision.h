@@ -49,7 +49,8 @@ struct Decision {
   Terms terms;
   std::uint64_t partition = 0;
   std::optional<double> centre;  // The scaled reward that was expected, if any was.
-  double damping = 0;            // Added to the probability if the reward is below the centre.
+  double envy = 0;               // How much more the cluster earns than was expected here.
+  double damping = 0;            // Added to the probability before a gain is divided by it.
   double disagreement = 0;       // S.
   // For the chosen action, or with full feedback for each: what each view gave it, then what their
   // mixture gave it before exploration.

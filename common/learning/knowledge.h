@@ -26,6 +26,6 @@ struct Knowledge {
   Totals totals;
 };
 
-ModelSummary summarise(const Knowledge& knowledge);
+ModelSummary summarise(const Knowledge& knowledge, std::size_t most_experts);
 
 }  // namespace fedbandit

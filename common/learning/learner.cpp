@@ -59,7 +59,7 @@ void Learner::add(const Query& query, const Decision& decision, const Outcome& c
     gains.back() += support[kMixture] * change.gain;
   });
   if (!learns) return;
-  learn_moments(decision, change, support, {&change.gain, 1});
+  learn_moments(decision, change, support, {&change.view_gain, 1});
   teach(decision, {query, decision.action, change.count, change.reward, decision.probability,
                    decision.ticket});
 }

@@ -14,9 +14,10 @@ void Mixer::update(double eta) {
   events_ += pending_;
   double total = 0;
   for (std::size_t view = 0; view < kViews; ++view) {
-    total += trust_[view] *= std::exp(std::clamp(eta * credit_[view], -1.0, 1.0));
+    // An exponential in place of 1 + x would let noise alone raise a view that is rarely tried.
+    total += trust_[view] *= 1 + std::clamp(eta * credit_[view], -0.7, 1.0);
   }
-  const double share = 0.1 * pending_ / events_;
+  const double share = 0.5 * pending_ / events_;
   for (std::size_t view = 0; view < kViews; ++view) {
     trust_[view] = (1 - share) * trust_[view] / total + share * kPrior[view];
   }

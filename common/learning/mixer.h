@@ -4,8 +4,9 @@
 
 namespace fedbandit {
 
-// Learns how far this node should trust each view. It is exponential weights with a fixed share:
-// a little trust always returns to the prior, so a view that was useless can take over quickly.
+// Learns how far this node should trust each view. It is multiplicative weights with a fixed
+// share: a little trust always returns to the prior, so a view that was useless can take over
+// quickly.
 class Mixer {
  public:
   [[nodiscard]] const ByView& trust() const { return trust_; }
@@ -16,7 +17,7 @@ class Mixer {
   void update(double eta);
 
  private:
-  static constexpr ByView kPrior{0.8, 0.1, 0.1};
+  static constexpr ByView kPrior{0.99, 0.005, 0.005};
 
   ByView trust_ = kPrior;
   ByView credit_{};

@@ -68,8 +68,12 @@ void Model::count_settled(const Query& query, const Decision& decision, const Fe
   parts_->learner.replace(query, decision, {}, feedback);
 }
 
+void Model::count_late() { parts_->knowledge.totals.count_late(); }
+
 std::uint64_t Model::decisions() const { return parts_->knowledge.totals.decisions(); }
 
-ModelSummary Model::summary() const { return summarise(parts_->knowledge); }
+ModelSummary Model::summary(std::size_t most_experts) const {
+  return summarise(parts_->knowledge, most_experts);
+}
 
 }  // namespace fedbandit

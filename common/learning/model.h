@@ -44,10 +44,13 @@ class Model {
   void settle(const Query& query, const Decision& decision, const Feedback& feedback);
   // The same as count() and then settle(), with half the work.
   void count_settled(const Query& query, const Decision& decision, const Feedback& feedback);
+  // Counts a reward that came too late to be learnt.
+  void count_late();
 
   // How many decisions the cluster view holds. Cheap, unlike summary().
   [[nodiscard]] std::uint64_t decisions() const;
-  [[nodiscard]] ModelSummary summary() const;
+  // Lists only the heaviest `most_experts`, and the baseline.
+  [[nodiscard]] ModelSummary summary(std::size_t most_experts = SIZE_MAX) const;
 
  private:
   struct Parts;

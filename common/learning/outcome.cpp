@@ -46,13 +46,14 @@ double scale_reward(const Terms& terms, double reward) {
 Outcome outcome_of(const Decision& decision, double scaled_reward) {
   const double excess = scaled_reward - decision.centre.value_or(scaled_reward);
   const double surprise = std::max(excess, 0.0);
-  const double damping = excess < 0 ? decision.damping : 0;
+  const double weight = importance(decision.probability + decision.damping);
   return {.count = 1,
           .reward = scaled_reward,
           .square = scaled_reward * scaled_reward,
           .surprise = surprise,
           .surprise_square = surprise * surprise,
-          .gain = excess * importance(decision.probability + damping)};
+          .gain = excess * weight,
+          .view_gain = (excess - decision.envy) * weight};
 }
 
 Outcome assumed_outcome(const Decision& decision) {

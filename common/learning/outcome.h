@@ -16,7 +16,8 @@ struct Outcome {
   double square = 0;
   double surprise = 0;  // By how much the reward beat the centre, if it did.
   double surprise_square = 0;
-  double gain = 0;  // Credited to each expert in proportion to its share of the chosen action.
+  double gain = 0;       // Credited to each expert in proportion to its share of the chosen action.
+  double view_gain = 0;  // Likewise to each view. It is measured from the centre plus the envy.
 
   Outcome operator-(const Outcome& other) const {
     return {count - other.count,
@@ -24,7 +25,8 @@ struct Outcome {
             square - other.square,
             surprise - other.surprise,
             surprise_square - other.surprise_square,
-            gain - other.gain};
+            gain - other.gain,
+            view_gain - other.view_gain};
   }
 };
 

@@ -12,6 +12,9 @@ namespace {
 constexpr std::uint64_t kMissing = 0;
 constexpr std::uint64_t kOverflow = 1;
 
+// The mixer has only three views to choose from, and its rate must not decay while worlds change.
+constexpr double kMixerHaste = 2;
+
 std::uint64_t key_of(const Features& context, std::string_view field) {
   if (field.empty()) return kMissing;
   if (const auto category = context.find_category(field)) return hash(*category);
@@ -26,6 +29,23 @@ std::uint64_t key_of(const Features& context, std::string_view field) {
 // Refreshing costs more than deciding, and once much is known a few events change little.
 double changes_between_refreshes(const ModelDefinition& model, double changes) {
   return model.algorithm == Algorithm::exp4 ? 1 : std::clamp(changes / 256, 1.0, 16.0);
+}
+
+// Moves the centre from the cluster's mean reward to this site's. Damping makes untried advice look
+// as if it earned the centre, so a centre that is too low shuts that advice out, while one that is
+// too high only explores. So it rises with the recent mean but does not fall with it, and the views
+// are held to the best of the three means: a site that lags behind soon tries its own view.
+void recentre(const std::array<Moments, kViews>& moments, Outlook& outlook) {
+  constexpr double kPriorEvents = 30;
+  const double cluster = *outlook.centre;
+  const auto mean = [&](View view) {
+    return (moments[view][Moment::kReward] + kPriorEvents * cluster) /
+           (std::max(moments[view][Moment::kEvents], 0.0) + kPriorEvents);
+  };
+  const double site = mean(kSite);
+  const double recent = mean(kRecent);
+  outlook.centre = site + std::max(recent - cluster, 0.0);
+  outlook.envy = std::max({cluster, site, recent}) - *outlook.centre;
 }
 
 }  // namespace
@@ -67,7 +87,7 @@ void Partition::refresh(State& state) const {
   const Moments& cluster = moments[kCluster];
   Outlook& outlook = state.outlook;
   outlook = {.changes = cluster[Moment::kChanges], .events = cluster[Moment::kEvents]};
-  if (outlook.events >= 1) outlook.mean_reward = cluster[Moment::kReward] / outlook.events;
+  if (outlook.events >= 1) outlook.centre = cluster[Moment::kReward] / outlook.events;
   if (model_.algorithm == Algorithm::exp4) {
     outlook.eta[kCluster] = rates_of(cluster, model_).eta;
     outlook.trust[kCluster] = 1;
@@ -82,9 +102,11 @@ void Partition::refresh(State& state) const {
   state.seen = cluster;
   moments[kRecent] = state.recent;
 
+  if (outlook.centre) recentre(moments, outlook);
+
   std::array<Rates, kViews> rates;
   for (std::size_t view = 0; view < kViews; ++view) rates[view] = rates_of(moments[view], model_);
-  state.mixer.update(rates[kSite].eta);
+  state.mixer.update(kMixerHaste * rates[kRecent].eta);
   outlook.trust = state.mixer.trust();
   for (std::size_t view = 0; view < kViews; ++view) {
     outlook.eta[view] = rates[view].eta;

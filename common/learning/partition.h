@@ -23,7 +23,8 @@ struct Outlook {
   ByView trust{};
   double exploration = 0;
   double damping = 0;
-  std::optional<double> mean_reward;
+  std::optional<double> centre;  // Empty until there has been an event.
+  double envy = 0;
 };
 
 // The learner's state for one value of `partition_by`, apart from the weights.

@@ -4,6 +4,15 @@
 #include <cmath>
 
 namespace fedbandit {
+namespace {
+
+// Multiples of the rates that the theory gives, chosen by measuring regret.
+constexpr double kHaste = 1.5;
+constexpr double kExploration = 0.1;
+constexpr double kLeastExploration = 0.04;
+constexpr double kDamping = 0.7;
+
+}  // namespace
 
 Rates rates_of(const Moments& moments, const ModelDefinition& model) {
   const double events = std::max(moments[Moment::kEvents], 0.0);
@@ -20,10 +29,11 @@ Rates rates_of(const Moments& moments, const ModelDefinition& model) {
   const double scatter =
       std::max(moments[Moment::kSquare] - moments[Moment::kReward] * mean(Moment::kReward), 0.0);
   const double eta = std::sqrt(complexity / (surprise * surprise + scatter + kTiny * kTiny));
-  return {
-      .eta = eta,
-      .exploration = model.full_feedback ? 0 : std::max(0.25 * eta * surprise, 0.1 * worst_case),
-      .damping = 0.25 * worst_case};
+  const double exploration =
+      std::max(kExploration * eta * surprise, kLeastExploration * worst_case);
+  return {.eta = kHaste * eta,
+          .exploration = model.full_feedback ? 0 : exploration,
+          .damping = kDamping * worst_case};
 }
 
 }  // namespace fedbandit

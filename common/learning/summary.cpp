@@ -3,117 +3,161 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
+#include <set>
+#include <tuple>
 
 #include "common/learning/knowledge.h"
 
 namespace fedbandit {
 namespace {
 
-// Where a panel's members stand in the list of experts.
+// One panel in the list of all experts.
 struct Listing {
+  const Adviser* adviser;
+  std::string_view panel;
+  const Sum* evidence;
   std::size_t first;
   std::size_t members;
-  WeightedRewards served;
-};
 
-using Listings = std::vector<std::map<BlockId, Listing>>;  // By adviser, then by name and members.
+  [[nodiscard]] WeightedRewards served() const { return Evidence::read(*evidence, members); }
+  [[nodiscard]] Estimate estimate(std::size_t expert) const {
+    return estimate_reward(Evidence::read(*evidence, expert - first), served().w);
+  }
+};
 
 bool is_blank(const Sum& sum) { return sum.layers().cluster.empty() && sum.layers().fresh.empty(); }
 
-std::map<BlockId, Listing> list_experts(const Adviser& adviser,
-                                        std::vector<ExpertSummary>& experts) {
-  const std::vector<Roster> rosters = adviser.expert().rosters();
-  std::map<BlockId, Listing> listings;
-  for (const auto& [id, sum] : adviser.evidence().sums()) {
-    const std::size_t members = Evidence::members_in(id.size);
-    const bool rostered = std::ranges::find(rosters, id.name, &Roster::panel) != rosters.end();
-    if (members == 0 || (is_blank(sum) && !rostered)) continue;
-    const WeightedRewards served = Evidence::read(sum, members);
-    listings[{id.name, members}] = {experts.size(), members, served};
-    for (std::size_t member = 0; member < members; ++member) {
-      experts.push_back({.name = expert_name(adviser.expert(), id.name, members, member),
-                         .estimate = estimate_reward(Evidence::read(sum, member), served.w)});
+// Numbers every expert that is on a roster or has advised on any node.
+class Census {
+ public:
+  explicit Census(std::span<const Adviser> advisers) {
+    for (const Adviser& adviser : advisers) {
+      std::set<std::string> rostered;
+      for (const Roster& roster : adviser.expert().rosters()) rostered.insert(roster.panel);
+      for (const auto& [id, sum] : adviser.evidence().sums()) {
+        const std::size_t members = Evidence::members_in(id.size);
+        if (members == 0 || (is_blank(sum) && !rostered.contains(id.name))) continue;
+        listings_.push_back({&adviser, id.name, &sum, size_, members});
+        if (const auto member = adviser.baseline_in(id.name, members); member && !baseline_) {
+          baseline_ = size_ + *member;
+        }
+        size_ += members;
+      }
     }
   }
-  return listings;
-}
 
-// Calls visit(expert, advantage) for each expert that has been credited in the partition.
-template <class Visit>
-void for_each_advantage(const Knowledge& knowledge, const Listings& listings,
-                        std::string_view partition, Visit&& visit) {
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] std::optional<std::size_t> baseline() const { return baseline_; }
+
+  [[nodiscard]] const Listing& of(std::size_t expert) const {
+    return *std::prev(std::ranges::upper_bound(listings_, expert, {}, &Listing::first));
+  }
+
+  [[nodiscard]] const Listing* find(const Adviser& adviser, std::string_view panel,
+                                    std::size_t members) const {
+    const auto key = [](const Listing& listing) {
+      return std::tuple(listing.adviser, listing.panel, listing.members);
+    };
+    const auto wanted = std::tuple(&adviser, panel, members);
+    const auto found = std::ranges::lower_bound(listings_, wanted, {}, key);
+    return found != listings_.end() && key(*found) == wanted ? &*found : nullptr;
+  }
+
+ private:
+  std::vector<Listing> listings_;
+  std::size_t size_ = 0;
+  std::optional<std::size_t> baseline_;
+};
+
+using Credits = std::vector<std::pair<std::size_t, double>>;  // Experts and their advantages.
+
+void read_credits(const Adviser& adviser, const Census& census, std::string_view partition,
+                  Credits& credits) {
   const std::string prefix = weights_name(partition, "");
+  const std::map<BlockId, Sum>& sums = adviser.weights().sums();
   std::vector<double> advantages;
-  for (std::size_t adviser = 0; adviser < listings.size(); ++adviser) {
-    const std::map<BlockId, Sum>& sums = knowledge.advisers[adviser].weights().sums();
-    for (auto block = sums.lower_bound({prefix, 0});
-         block != sums.end() && block->first.name.starts_with(prefix); ++block) {
-      const auto& [id, gains] = *block;
-      const auto listing = listings[adviser].find({id.name.substr(prefix.size()), id.size - 1});
-      if (listing == listings[adviser].end() || is_blank(gains)) continue;
-      read_advantages(gains, kCluster, advantages);
-      for (std::size_t member = 0; member < advantages.size(); ++member) {
-        visit(listing->second.first + member, advantages[member]);
-      }
+  for (auto block = sums.lower_bound({prefix, 0});
+       block != sums.end() && block->first.name.starts_with(prefix); ++block) {
+    const auto& [id, gains] = *block;
+    const Listing* const listing = census.find(adviser, id.name.substr(prefix.size()), id.size - 1);
+    if (listing == nullptr || is_blank(gains)) continue;
+    read_advantages(gains, kCluster, advantages);
+    for (std::size_t member = 0; member < advantages.size(); ++member) {
+      credits.emplace_back(listing->first + member, advantages[member]);
     }
   }
 }
 
 // The cluster view's weights as if every expert advised, averaged over the partitions' events.
-void weigh_experts(const Knowledge& knowledge, const Listings& listings,
-                   std::span<ExpertSummary> experts) {
-  std::vector<std::pair<std::size_t, double>> credited;
+std::vector<double> weigh_experts(const Knowledge& knowledge, const Census& census) {
+  std::vector<double> weights(census.size());
+  Credits credits;
   double everyone = 0;  // Weight that every expert gets, so that absent ones cost no time.
   double events = 0;
   for (const auto& [partition, moments] : knowledge.partitions.cluster_moments()) {
     if (moments[Moment::kEvents] < 1) continue;
-    credited.clear();
-    for_each_advantage(knowledge, listings, partition, [&](std::size_t expert, double advantage) {
-      credited.emplace_back(expert, advantage);
-    });
-    const auto absent = static_cast<double>(experts.size() - credited.size());
+    credits.clear();
+    for (const Adviser& adviser : knowledge.advisers) {
+      read_credits(adviser, census, partition, credits);
+    }
+    const auto absent = static_cast<double>(weights.size() - credits.size());
     double top = absent > 0 ? 0 : std::numeric_limits<double>::lowest();
-    for (const auto& entry : credited) top = std::max(top, entry.second);
+    for (const auto& entry : credits) top = std::max(top, entry.second);
 
     const double eta = rates_of(moments, *knowledge.definition).eta;
     const double newcomer = absent > 0 ? std::exp(-eta * top) : 0;
     double mass = absent * newcomer;
-    for (auto& entry : credited) mass += entry.second = std::exp(eta * (entry.second - top));
+    for (auto& entry : credits) mass += entry.second = std::exp(eta * (entry.second - top));
     const double share = moments[Moment::kEvents] / mass;
-    for (const auto& [expert, weight] : credited) {
-      experts[expert].weight += share * (weight - newcomer);
-    }
+    for (const auto& [expert, weight] : credits) weights[expert] += share * (weight - newcomer);
     everyone += share * newcomer;
     events += moments[Moment::kEvents];
   }
-  for (ExpertSummary& expert : experts) {
-    expert.weight = events > 0 ? std::max(expert.weight + everyone, 0.0) / events
-                               : 1 / static_cast<double>(experts.size());
+  for (double& weight : weights) {
+    weight = events > 0 ? std::max(weight + everyone, 0.0) / events
+                        : 1 / static_cast<double>(weights.size());
   }
+  return weights;
 }
 
-void add_lifts(const Listings& listings, std::string_view baseline_name, ModelSummary& summary) {
-  const auto found = std::ranges::find(summary.experts, baseline_name, &ExpertSummary::name);
-  if (baseline_name.empty() || found == summary.experts.end()) return;
-  const Estimate& baseline = found->estimate;
+// The heaviest experts and the baseline, in the order of the census.
+std::vector<std::size_t> shortlist(std::span<const double> weights, std::size_t most,
+                                   std::optional<std::size_t> baseline) {
+  std::vector<std::size_t> experts(weights.size());
+  std::iota(experts.begin(), experts.end(), 0);
+  if (experts.size() <= most) return experts;
+  std::ranges::partial_sort(
+      experts, experts.begin() + static_cast<std::ptrdiff_t>(most), {},
+      [&](std::size_t expert) { return std::pair(-weights[expert], expert); });
+  experts.resize(most);
+  if (baseline && std::ranges::count(experts, *baseline) == 0) experts.push_back(*baseline);
+  std::ranges::sort(experts);
+  return experts;
+}
 
-  std::vector<const WeightedRewards*> served(summary.experts.size());
-  for (const auto& panels : listings) {
-    for (const auto& [id, listing] : panels) {
-      std::ranges::fill(std::span(served).subspan(listing.first, listing.members), &listing.served);
-    }
-  }
-  const WeightedRewards& shared = *served[found - summary.experts.begin()];
-  summary.lift = baseline;
-  summary.lift->reward = difference(estimate_reward(shared, shared.w).reward, baseline.reward);
-  for (std::size_t i = 0; i < served.size(); ++i) {
-    ExpertSummary& expert = summary.experts[i];
+ExpertSummary describe(const Census& census, std::size_t expert, double weight) {
+  const Listing& listing = census.of(expert);
+  ExpertSummary summary{.name = expert_name(listing.adviser->expert(), listing.panel,
+                                            listing.members, expert - listing.first),
+                        .weight = weight,
+                        .estimate = listing.estimate(expert)};
+  if (const auto baseline = census.baseline(); baseline && expert != *baseline) {
+    const Listing& other = census.of(*baseline);
     // Means over different requests cannot be compared. A bank's evidence lags by up to an eighth.
-    const bool alike = std::abs(served[i]->w - shared.w) <= 0.15 * shared.w;
-    if (alike && &expert != &*found) {
-      expert.lift = difference(expert.estimate.reward, baseline.reward);
+    if (std::abs(listing.served().w - other.served().w) <= 0.15 * other.served().w) {
+      summary.lift = difference(summary.estimate.reward, other.estimate(*baseline).reward);
     }
   }
+  return summary;
+}
+
+Estimate lift_over(const Census& census, std::size_t baseline) {
+  const Listing& listing = census.of(baseline);
+  const WeightedRewards served = listing.served();
+  Estimate lift = listing.estimate(baseline);
+  lift.reward = difference(estimate_reward(served, served.w).reward, lift.reward);
+  return lift;
 }
 
 void restore_units(const ModelDefinition& model, ModelSummary& summary) {
@@ -122,7 +166,7 @@ void restore_units(const ModelDefinition& model, ModelSummary& summary) {
     interval = {origin + range * interval.value, origin + range * interval.low,
                 origin + range * interval.high};
   };
-  if (summary.decisions > 0) summary.mean_reward = model.reward_min + range * summary.mean_reward;
+  if (summary.outcomes > 0) summary.mean_reward = model.reward_min + range * summary.mean_reward;
   if (summary.lift) unscale(summary.lift->reward, 0);
   for (ExpertSummary& expert : summary.experts) {
     unscale(expert.estimate.reward, model.reward_min);
@@ -137,19 +181,20 @@ std::string_view name_of(Reliability reliability) {
   return reliability == Reliability::too_few ? "too few decisions" : "advice not tried";
 }
 
-ModelSummary summarise(const Knowledge& knowledge) {
+ModelSummary summarise(const Knowledge& knowledge, std::size_t most_experts) {
   ModelSummary summary;
   knowledge.totals.summarise(summary);
-  Listings listings;
-  for (const Adviser& adviser : knowledge.advisers) {
-    listings.push_back(list_experts(adviser, summary.experts));
-  }
-  if (!summary.experts.empty()) {
-    weigh_experts(knowledge, listings, summary.experts);
-    add_lifts(listings, knowledge.definition->baseline, summary);
+  const Census census(knowledge.advisers);
+  summary.expert_count = census.size();
+  if (census.size() > 0) {
+    const std::vector<double> weights = weigh_experts(knowledge, census);
+    for (const std::size_t expert : shortlist(weights, most_experts, census.baseline())) {
+      summary.experts.push_back(describe(census, expert, weights[expert]));
+    }
+    if (census.baseline()) summary.lift = lift_over(census, *census.baseline());
     summary.regret_bound =
         std::sqrt(2 * static_cast<double>(summary.decisions) * summary.disagreement *
-                  std::log(static_cast<double>(summary.experts.size())));
+                  std::log(static_cast<double>(census.size())));
   }
   restore_units(*knowledge.definition, summary);
   return summary;

@@ -48,10 +48,13 @@ struct ActionSummary {
 // What the cluster has learnt in one model, as far as this process knows.
 struct ModelSummary {
   std::uint64_t decisions = 0;
-  std::uint64_t rewards = 0;  // Reported by callers, as opposed to assumed.
-  double mean_reward = 0;     // In the caller's units.
-  double disagreement = 0;    // The mean of S.
-  double regret_bound = 0;    // sqrt(2 T S ln M), in units of the reward range.
+  std::uint64_t rewards = 0;       // Reported by callers, as opposed to assumed.
+  std::uint64_t late_rewards = 0;  // Came after their window had closed.
+  std::uint64_t outcomes = 0;      // Reported or assumed: what the mean is taken over.
+  double mean_reward = 0;          // In the caller's units.
+  double disagreement = 0;         // The mean of S.
+  double regret_bound = 0;         // sqrt(2 T S ln M), in units of the reward range.
+  std::size_t expert_count = 0;
   std::vector<ExpertSummary> experts;
   // What the model earned less what the baseline would have, on the requests that it advised.
   // The reliability is the baseline's.

@@ -6,7 +6,16 @@
 namespace fedbandit {
 namespace {
 
-enum : std::size_t { kDecisions, kDisagreement, kOtherActions, kReported, kEvents, kReward, kSize };
+enum : std::size_t {
+  kDecisions,
+  kDisagreement,
+  kOtherActions,
+  kReported,
+  kLate,
+  kEvents,
+  kReward,
+  kSize
+};
 
 constexpr std::size_t kMostActions = 256;
 constexpr std::size_t kLongestId = 256;
@@ -35,6 +44,8 @@ void Totals::count_outcome(const Outcome& change, bool reported) {
   totals[kReward] += change.reward;
 }
 
+void Totals::count_late() { totals_.add()[kLate] += 1; }
+
 Sum* Totals::find_counter(const Action& action) {
   if (indexed_ != actions_.sums().size()) {
     for (const auto& [id, sum] : actions_.sums()) {
@@ -56,6 +67,8 @@ void Totals::summarise(ModelSummary& summary) const {
   };
   summary.decisions = decisions();
   summary.rewards = as_count(totals_.cluster(kReported));
+  summary.late_rewards = as_count(totals_.cluster(kLate));
+  summary.outcomes = as_count(totals_.cluster(kEvents));
   summary.mean_reward = std::clamp(mean(kReward, kEvents), 0.0, 1.0);
   summary.disagreement = std::max(mean(kDisagreement, kDecisions), 0.0);
   summary.other_actions = as_count(totals_.cluster(kOtherActions));

@@ -17,6 +17,7 @@ class Totals {
 
   void count_decision(const Action& chosen, double disagreement);
   void count_outcome(const Outcome& change, bool reported);
+  void count_late();
 
   [[nodiscard]] std::uint64_t decisions() const;
   // Fills in the counts, the mean of S and the mean reward, which is still scaled to [0, 1].

@@ -18,7 +18,7 @@ using Lanes = float __attribute__((vector_size(16)));
 // Derives the recent view from a total that only ever gets added to.
 class Fade {
  public:
-  static constexpr double kHalfLife = 2'000;  // In the cluster's events.
+  static constexpr double kHalfLife = 3'000;  // In the cluster's events.
 
   explicit Fade(double events) {
     const double exponent = events * (std::log(2.0) / kHalfLife);

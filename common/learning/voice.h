@@ -2,10 +2,17 @@
 
 #include <cstddef>
 #include <string>
+#include <string_view>
 
 #include "common/experts/expert.h"
 
 namespace fedbandit {
+
+// What users call one member of a panel.
+inline std::string expert_name(const Expert& expert, std::string_view panel, std::size_t members,
+                               std::size_t member) {
+  return members == 1 ? std::string(panel) : expert.member_name(panel, member);
+}
 
 // One panel's advice on a query.
 struct Voice {
@@ -13,9 +20,8 @@ struct Voice {
   const Expert* expert;
   const Panel* panel;
 
-  // What ModelSummary calls a member.
   [[nodiscard]] std::string name(std::size_t member) const {
-    return panel->members == 1 ? panel->name : expert->member_name(panel->name, member);
+    return expert_name(*expert, panel->name, panel->members, member);
   }
 };
 

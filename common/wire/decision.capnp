@@ -19,16 +19,17 @@ struct Decision {
 
   partition @10 :UInt64;
   centre @11 :Float64;  # NaN if there was none.
-  damping @12 :Float64;
-  disagreement @13 :Float64;
+  envy @12 :Float64;
+  damping @13 :Float64;
+  disagreement @14 :Float64;
 
   # The arrays that only learning reads, end to end in the order of their lengths below.
-  columns @14 :Data;
-  support @15 :UInt32;  # Float64.
-  experts @16 :UInt32;  # UInt64.
-  panels @17 :UInt32;   # Four UInt32 each.
-  agreed @18 :UInt32;   # UInt64.
-  shares @19 :UInt32;   # Float32.
-  actions @20 :UInt32;  # UInt16.
-  names @21 :UInt32;    # Bytes.
+  columns @15 :Data;
+  support @16 :UInt32;  # Float64.
+  experts @17 :UInt32;  # UInt64.
+  panels @18 :UInt32;   # Four UInt32 each.
+  agreed @19 :UInt32;   # UInt64.
+  shares @20 :UInt32;   # Float32.
+  actions @21 :UInt32;  # UInt16.
+  names @22 :UInt32;    # Bytes.
 }

@@ -65,6 +65,7 @@ void encode(const Decision& decision, wire::Decision::Builder builder) {
 
   builder.setPartition(decision.partition);
   builder.setCentre(decision.centre.value_or(kNone));
+  builder.setEnvy(decision.envy);
   builder.setDamping(decision.damping);
   builder.setDisagreement(decision.disagreement);
 
@@ -97,6 +98,7 @@ void decode(wire::Decision::Reader reader, Decision& decision) {
 
   decision.partition = reader.getPartition();
   decision.centre = unless_none(reader.getCentre());
+  decision.envy = reader.getEnvy();
   decision.damping = reader.getDamping();
   decision.disagreement = reader.getDisagreement();
 

@@ -69,6 +69,18 @@ TEST_CASE("the summary gives estimates, lifts and counts in the caller's units")
   CHECK(summary.actions[0].decisions + summary.actions[1].decisions == 20'000);
 }
 
+TEST_CASE("a short summary keeps the heaviest experts and the baseline") {
+  Rig rig(define("baseline = 'old'"));
+  play_odds(rig, advised({{"new", "a"}, {"old", "b"}, {"other", "c"}}), 2'000);
+  rig.model().count_late();
+  const ModelSummary summary = rig.model().summary(1);
+  CHECK(summary.expert_count == 3);
+  CHECK(summary.late_rewards == 1);
+  REQUIRE(summary.experts.size() == 2);
+  CHECK(summary.experts[0].name == "new");
+  CHECK(summary.experts[1].name == "old");
+}
+
 TEST_CASE("a few decisions are said to be too few") {
   Rig rig(define());
   play_odds(rig, advised({{"x", "a"}, {"y", "b"}}), 20);
