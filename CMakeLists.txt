@@ -13,6 +13,16 @@ function(add_layer folder)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(fedbandit_${folder} STATIC ${sources})
   target_link_libraries(fedbandit_${folder} PUBLIC ${ARGN})
+
+  # Most compile time goes on library headers, so with CMAKE_UNITY_BUILD, which scripts/build sets,
+  # each folder is compiled as one file. Highway's kernels include themselves and must stay apart.
+  set_target_properties(fedbandit_${folder} PROPERTIES UNITY_BUILD_MODE GROUP)
+  list(FILTER sources EXCLUDE REGEX "kernels\\.cpp$")
+  foreach(source ${sources})
+    cmake_path(GET source PARENT_PATH parent)
+    cmake_path(GET parent FILENAME group)
+    set_property(SOURCE ${source} PROPERTY UNITY_GROUP ${group})
+  endforeach()
 endfunction()
 
 add_layer(common fedbandit_schema fedbandit_libraries)

@@ -18,6 +18,7 @@ foreach(folder ${test_folders})
   # Catch2's macros are slow to optimise, and the code under test is built elsewhere.
   target_compile_options(test_${name} PRIVATE -O0)
   target_compile_definitions(test_${name} PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+  set_target_properties(test_${name} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
   add_test(NAME ${name} COMMAND test_${name})
   add_dependencies(tests test_${name})
 endforeach()
