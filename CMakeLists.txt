@@ -37,6 +37,7 @@ target_link_libraries(fedbandit PRIVATE fedbandit_cli)
 set_property(SOURCE common/base/version.cpp
   PROPERTY COMPILE_DEFINITIONS FEDBANDIT_VERSION="${PROJECT_VERSION}")
 
+include(cmake/embedded.cmake)
 include(cmake/package.cmake)
 
 # The image is built from a copy of the tree without tests/.

@@ -6,6 +6,11 @@
 #include "common/net/http_server.h"
 #include "coordinator/merge_service.h"
 #include "service/admin_routes.h"
+#include "service/dashboard_routes.h"
+#include "service/metrics.h"
+#include "service/metrics_route.h"
+#include "service/openapi.h"
+#include "service/sampler.h"
 #include "service/status_routes.h"
 
 namespace fedbandit {
@@ -19,6 +24,7 @@ class CoordinatorServer final : public Host {
         ledger_(*server_.store, random_run(), server_.config.merge_interval, server_.config.limits),
         members_(*server_.store, server_.config.merge_interval),
         custodian_(*this, *server_.store, server_.config.checkpoint_keep),
+        sampler_(server_, *this),
         merges_(server_, ledger_, members_),
         http_(server_.loop, server_.client_port(options.http), routes()),
         checkpoint_ticker_(server_.loop, server_.config.checkpoint_interval,
@@ -57,6 +63,23 @@ class CoordinatorServer final : public Host {
     status.end_array();
   }
 
+  void measure(Metrics& metrics) const override {
+    const Now now = Now::read();
+    using enum MemberState;
+    std::map<MemberState, double> counts{
+        {online, 0}, {offline, 0}, {estranged, 0}, {refused, 0}, {revoked, 0}};
+    Duration lag{};
+    for (const auto& [key, member] : members_.members()) {
+      ++counts[members_.state(member, now.steady)];
+      if (!member.revoked) lag = std::max(lag, now.wall - member.last_seen);
+    }
+    for (const auto& [state, count] : counts) {
+      metrics.gauge("nodes", "Enrolled nodes.", count, {{"state", std::string(name_of(state))}});
+    }
+    const MergeTraffic& traffic = merges_.traffic();
+    metrics.merges(traffic.merges, traffic.bytes_sent, traffic.bytes_received, lag);
+  }
+
   void define(const Definition& definition) override { ledger_.ledger().define(definition); }
   void remove(const std::string& model) override { ledger_.ledger().remove(model); }
   void restore(const Definition& definition, Tally tally) override {
@@ -69,6 +92,8 @@ class CoordinatorServer final : public Host {
   Router routes() {
     Router router;
     add_status_routes(router, server_, *this);
+    add_metrics_route(router, server_, *this, custodian_);
+    add_dashboard_routes(router, *this, sampler_.history());
     add_admin_routes(router, server_, custodian_);
     router.add(
         {"DELETE", "/v1/nodes/{node}", Role::admin, durably(server_, [this](HttpRequest& request) {
@@ -79,7 +104,7 @@ class CoordinatorServer final : public Host {
            json.field("join_token_file", merges_.join_token_file().string()).end_object();
            return response;
          })});
-    return router;
+    return with_openapi(std::move(router));
   }
 
   void checkpoint() {
@@ -102,6 +127,7 @@ class CoordinatorServer final : public Host {
   StoredLedger ledger_;
   Membership members_;
   Custodian custodian_;
+  Sampler sampler_;
   MergeService merges_;
   HttpServer http_;
   Ticker checkpoint_ticker_;

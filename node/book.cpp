@@ -124,6 +124,7 @@ void Book::report(Call& call, NodeTime now) {
     traffic_.duplicate += is_reward ? 1 : 0;
   } else if (standing != Standing::open) {
     call.refusal = too_late(id, standing);
+    if (is_reward && standing == Standing::expired) model_->count_late();
     traffic_.late += is_reward ? 1 : 0;
   } else {
     learn_outcome(call, *serial);
@@ -138,6 +139,7 @@ Refusal Book::refuse_unknown(std::string_view id) {
       generated->serial < pending_.first_serial()) {
     ++traffic_.late;
     const bool voided = generated->serial < pending_.void_before();
+    if (!voided) model_->count_late();
     return too_late(id, voided ? Standing::voided : Standing::expired);
   }
   ++traffic_.unknown;

@@ -17,6 +17,7 @@ Dispatcher::Dispatcher(Server& server, Node& node, Task after_batch)
 
 std::span<Call> Dispatcher::reserve(std::size_t count, std::size_t bytes) {
   if (queued_ + count > calls_.size() || outsized_) serve();
+  if (queued_ == 0) batch_began_ = std::chrono::steady_clock::now();
   outsized_ = bytes >= kOutsizedBytes;
   reserved_ = count;
   return {calls_.data() + queued_, count};
@@ -33,7 +34,7 @@ void Dispatcher::enqueue(Served served) {
 }
 
 void Dispatcher::serve() {
-  std::span<Call> batch(calls_.data(), std::exchange(queued_, 0));
+  const std::span<Call> batch(calls_.data(), std::exchange(queued_, 0));
   if (const auto refusal = obstacle()) {
     for (Call& call : batch) {
       if (call.kind != Call::Kind::none) call.refusal = refusal;
@@ -42,13 +43,28 @@ void Dispatcher::serve() {
     node_.serve(batch, Now::read());
     server_.committer.submit(node_.take_writes(server_.committer.unwritten_bytes()));
   }
+  std::span<const Call> rest = batch;
   for (const Run& run : runs_) {
-    run.served(batch.first(run.count));
-    batch = batch.subspan(run.count);
+    run.served(rest.first(run.count));
+    rest = rest.subspan(run.count);
   }
   runs_.clear();
+  time_answers(batch);
   if (std::exchange(outsized_, false)) calls_ = std::vector<Call>(kLargestRun);
   after_batch_();
+}
+
+void Dispatcher::time_answers(std::span<const Call> batch) {
+  const auto time = [&](Call::Kind kind, Durability durability, Latencies& latencies) {
+    const std::uint64_t count = std::ranges::count_if(
+        batch, [kind](const Call& call) { return call.kind == kind && !call.refusal; });
+    if (count == 0) return;
+    server_.committer.after(durability, [&latencies, count, began = batch_began_](const auto&) {
+      latencies.observe(std::chrono::steady_clock::now() - began, count);
+    });
+  };
+  time(Call::Kind::decide, Durability::written, decide_latencies_);
+  time(Call::Kind::reward, Durability::synced, reward_latencies_);
 }
 
 Committer::Fault Dispatcher::obstacle() const {

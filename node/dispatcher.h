@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "node/node.h"
+#include "service/metrics.h"
 #include "service/server.h"
 
 namespace fedbandit {
@@ -28,6 +29,9 @@ class Dispatcher {
 
   void release(std::span<const Call> calls, Committer::Done done);
 
+  [[nodiscard]] const Latencies& decide_latencies() const { return decide_latencies_; }
+  [[nodiscard]] const Latencies& reward_latencies() const { return reward_latencies_; }
+
  private:
   struct Run {
     std::size_t count;
@@ -35,6 +39,7 @@ class Dispatcher {
   };
 
   void serve();
+  void time_answers(std::span<const Call> batch);
   [[nodiscard]] Committer::Fault obstacle() const;
 
   Server& server_;
@@ -46,6 +51,9 @@ class Dispatcher {
   std::size_t reserved_ = 0;
   bool scheduled_ = false;
   bool outsized_ = false;
+  std::chrono::steady_clock::time_point batch_began_;
+  Latencies decide_latencies_;
+  Latencies reward_latencies_;
 };
 
 }  // namespace fedbandit

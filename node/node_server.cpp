@@ -10,9 +10,14 @@
 #include "common/kernels/threads.h"
 #include "common/net/http_server.h"
 #include "node/decide_routes.h"
+#include "node/node_metrics.h"
 #include "node/stream_service.h"
 #include "node/uplink.h"
 #include "service/admin_routes.h"
+#include "service/dashboard_routes.h"
+#include "service/metrics_route.h"
+#include "service/openapi.h"
+#include "service/sampler.h"
 #include "service/status_routes.h"
 
 namespace fedbandit {
@@ -40,6 +45,7 @@ class NodeServer final : public Host {
       : server_("node", options.server),
         node_(*server_.store, settings_for(options, server_.config.limits), started_),
         custodian_(*this, *server_.store, server_.config.checkpoint_keep),
+        sampler_(server_, *this),
         dispatcher_(server_, node_, [this] { poll_uplink(); }),
         stream_port_(server_.client_port(options.server.listen)),
         stream_(server_.loop, stream_port_, stream_handlers(dispatcher_, node_, stream_port_)),
@@ -64,7 +70,7 @@ class NodeServer final : public Host {
 
   [[nodiscard]] const ModelSet& models() const override { return node_.replica().models(); }
   [[nodiscard]] std::uint64_t revision() const override {
-    return node_.log().journal().end() + edits_;
+    return node_.log().journal().end() + node_.replica().sync_state().seen.version + edits_;
   }
 
   [[nodiscard]] std::optional<std::string> not_ready() const override {
@@ -77,8 +83,13 @@ class NodeServer final : public Host {
 
   void describe(JsonWriter& status) const override {
     std::size_t awaiting = 0;
-    for (const auto& [name, book] : node_.books()) awaiting += book.pending().awaiting();
+    std::uint64_t decisions = 0;
+    for (const auto& [name, book] : node_.books()) {
+      awaiting += book.pending().awaiting();
+      decisions += book.traffic().decisions;
+    }
     status.field("name", node_.settings().name).field("pending_decisions", awaiting);
+    status.field("decisions_since_start", decisions);
     if (!uplink_) return;
     const UplinkStatus& link = uplink_->status();
     status.key("link").begin_object().field("coordinator", link.coordinator);
@@ -87,6 +98,11 @@ class NodeServer final : public Host {
     if (link.last_merge) status.field("last_merge_at", time_text(link.last_merge->wall));
     status.field("merges", link.merges).field("bytes_sent", link.bytes_sent);
     status.field("bytes_received", link.bytes_received).end_object();
+  }
+
+  void measure(Metrics& metrics) const override {
+    measure_serving(metrics, node_, dispatcher_);
+    if (uplink_) measure_link(metrics, uplink_->status(), started_);
   }
 
   [[nodiscard]] std::optional<std::string> follows() const override {
@@ -113,8 +129,10 @@ class NodeServer final : public Host {
     Router router;
     add_decide_routes(router, dispatcher_, node_.settings());
     add_status_routes(router, server_, *this);
+    add_metrics_route(router, server_, *this, custodian_);
+    add_dashboard_routes(router, *this, sampler_.history());
     add_admin_routes(router, server_, custodian_);
-    return router;
+    return with_openapi(std::move(router));
   }
 
   template <class Change>
@@ -151,6 +169,7 @@ class NodeServer final : public Host {
   Server server_;
   Node node_;
   Custodian custodian_;
+  Sampler sampler_;
   std::optional<Uplink> uplink_;
   Dispatcher dispatcher_;
   PortSettings stream_port_;

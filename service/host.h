@@ -11,6 +11,8 @@
 
 namespace fedbandit {
 
+class Metrics;
+
 // What the routes and checkpoints that both roles offer need from a node or a coordinator.
 class Host {
  public:
@@ -25,6 +27,8 @@ class Host {
   [[nodiscard]] virtual std::optional<std::string> not_ready() const { return std::nullopt; }
   // Adds the role's own fields to the status object.
   virtual void describe(JsonWriter& status) const = 0;
+  // Adds the role's own metrics.
+  virtual void measure(Metrics& metrics) const = 0;
 
   // The coordinator that decides what the models are, if it is not this process.
   [[nodiscard]] virtual std::optional<std::string> follows() const { return std::nullopt; }

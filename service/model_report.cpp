@@ -23,21 +23,23 @@ void write_expert(JsonWriter& json, const ExpertSummary& expert) {
 
 }  // namespace
 
-std::string model_report(const Model& model) {
+std::string model_report(const Model& model, std::size_t most_experts) {
   constexpr std::array kModes{"live", "shadow", "frozen"};
   const ModelDefinition& definition = *model.definition();
-  const ModelSummary summary = model.summary();
+  const ModelSummary summary = model.summary(most_experts);
   std::string body;
   JsonWriter json(body);
   json.begin_object().field("name", definition.name());
   json.field("mode", kModes.at(static_cast<std::size_t>(definition.mode)));
   json.field("decisions", summary.decisions).field("rewards", summary.rewards);
-  json.field("mean_reward", summary.mean_reward);
+  json.field("late_rewards", summary.late_rewards).field("mean_reward", summary.mean_reward);
   json.field("disagreement", summary.disagreement).field("regret_bound", summary.regret_bound);
+  json.key("reward_range").begin_array();
+  json.value(definition.reward_min).value(definition.reward_max).end_array();
   if (!definition.baseline.empty()) json.field("baseline", definition.baseline);
   if (summary.lift) write_estimate(json.key("lift"), summary.lift->reward, *summary.lift);
 
-  json.key("experts").begin_array();
+  json.field("expert_count", summary.expert_count).key("experts").begin_array();
   for (const ExpertSummary& expert : summary.experts) write_expert(json, expert);
   json.end_array().key("actions").begin_array();
   for (const ActionSummary& action : summary.actions) {

@@ -6,7 +6,7 @@
 
 namespace fedbandit {
 
-// The body of GET /v1/models/{model}.
-std::string model_report(const Model& model);
+// The body of GET /v1/models/{model}. It lists the heaviest `most_experts` and the baseline.
+std::string model_report(const Model& model, std::size_t most_experts);
 
 }  // namespace fedbandit

@@ -1,5 +1,8 @@
 #include "service/status_routes.h"
 
+#include <absl/strings/numbers.h>
+
+#include "common/base/time_text.h"
 #include "common/base/version.h"
 #include "service/model_report.h"
 
@@ -16,6 +19,7 @@ std::string describe_process(const Server& server, const Host& host) {
   std::string body;
   JsonWriter json(body);
   json.begin_object().field("role", server.role).field("version", version());
+  json.field("time", time_text(Now::read().wall));
   const auto problem = not_ready(server, host);
   json.field("ready", !problem);
   if (problem) json.field("problem", problem->message);
@@ -25,6 +29,15 @@ std::string describe_process(const Server& server, const Host& host) {
   host.describe(json);
   json.end_object();
   return body;
+}
+
+std::size_t most_experts(const HttpRequest& request) {
+  std::size_t most = SIZE_MAX;
+  const auto text = request.query("experts");
+  if (text && !absl::SimpleAtoi(*text, &most)) {
+    throw Error("experts: " + quote(*text) + " is not a count; give one, or none to list all");
+  }
+  return most;
 }
 
 }  // namespace
@@ -41,7 +54,8 @@ void add_status_routes(Router& router, const Server& server, const Host& host) {
               }});
   router.add({"GET", "/v1/models/{model}", Role::client,
               [&](HttpRequest& request, const Respond& respond) {
-                respond.json(model_report(*host.models().at(request.parameter("model")).model));
+                const LocalModel& local = host.models().at(request.parameter("model"));
+                respond.json(model_report(*local.model, most_experts(request)));
               }});
 }
 

@@ -1,0 +1,129 @@
+"""The dashboard, in a real browser against live servers, and the history that it draws."""
+
+import pytest
+from browser import Browser
+from harness import wait_for_agreement, wait_until
+
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    browser = Browser()
+    yield browser
+    browser.driver.quit()
+
+
+@pytest.fixture
+def browser(chromium):
+    chromium.driver.get("about:blank")
+    chromium.errors()
+    return chromium
+
+
+def history(server):
+    return server.get("/v1/models/default/history").ok()["samples"]
+
+
+def sampled(server, decisions):
+    """Waits until the history has caught up, and returns it."""
+    wait_until(lambda: history(server) and history(server)[-1]["figures"]["decisions"] == decisions)
+    return history(server)
+
+
+def test_the_page_follows_a_cluster_and_restores_it(browser, cluster, coordinator, table):
+    first, second = cluster.node(coordinator), cluster.node(coordinator)
+    browser.open(coordinator)
+    browser.wait_for("#no-decisions", "No decisions yet")
+    browser.wait_for("#nodes-note", "2 online")
+
+    cluster.stream(table(400), "--label", "label")
+    sampled(coordinator, 400)
+    browser.wait_for("#tiles > div", "Rewards", "400")
+    browser.wait_for("#tiles > div", "in time", "100.0%")
+    mean = pytest.approx(coordinator.model()["mean_reward"])
+    wait_until(lambda: browser.lines("reward")["since the start"][-1] == mean, "the reward chart")
+    weights = {name: line[-1] for name, line in browser.lines("weights").items()}
+    assert weights == pytest.approx(coordinator.weights(), abs=0.05)
+
+    browser.click("#create")
+    browser.answer("Create", "early")
+    browser.wait_for("#checkpoints tr", "early", "400")
+    cluster.stream(table(300), "--label", "label")
+    sampled(coordinator, 700)
+
+    second.stop()
+    browser.wait_for("#nodes tr", second.name, "offline")
+    browser.wait_for("#nodes tr", first.name, "online")
+
+    browser.click("[title='Restore early']")
+    browser.click("#dialog-cancel")
+    assert coordinator.rewards() == 700
+    browser.click("[title='Restore early']")
+    browser.answer("Restore early?")
+    wait_for_agreement([coordinator, first], 400)
+    browser.wait_for("#checkpoint-result", "Restored early", "before-restore")
+    wait_until(lambda: browser.lines("reward")["since the start"][-1] == mean, "the way back")
+    assert browser.errors() == []
+
+    coordinator.stop()
+    browser.wait_for("#health", "out of date")
+    coordinator.start()
+    browser.wait_for("#health", "live")
+
+
+def test_markup_shows_as_text_and_a_thousand_experts_fit_a_phone(browser, node):
+    advice = {f"{MARKUP}{number}": MARKUP for number in range(1000)}
+    node.reward(node.decide(actions=[MARKUP], advice=advice)["id"]).ok()
+
+    browser.open(node, width=375)
+
+    browser.wait_for("#actions td", MARKUP)
+    browser.wait_for("#experts td", MARKUP)
+    browser.wait_for("#experts-note", "50 of 1,00")
+    browser.wait_for("#weights-legend li", "others")
+    assert len(browser.lines("weights")) == 7
+    assert browser.texts("main img") == []
+    assert browser.evaluate("document.documentElement.scrollWidth") <= 375
+    assert browser.errors() == []
+
+
+def test_off_loopback_reading_needs_a_token_and_changing_the_admin_token(browser, cluster):
+    node = cluster.node(start=False)
+    node.flags["http"] = node.http.replace("127.0.0.1", "0.0.0.0")
+    node.start()
+    client, admin = (
+        (node.data / f"{kind}-token").read_text().strip() for kind in ("client", "admin")
+    )
+
+    browser.open(node)
+    browser.answer("needs a token", "wrong")
+    browser.answer("was refused", client)
+    browser.click("#create")
+    browser.answer("Create", "mine")
+    browser.answer("admin token", admin)
+
+    browser.wait_for("#checkpoints tr", "mine")
+    assert browser.evaluate("[localStorage.length, document.cookie, location.search]") == [
+        0,
+        "",
+        "",
+    ]
+    browser.click("#forget-token")
+    browser.wait_for("#dialog-title", "needs a token")
+
+
+def test_history_survives_a_restart_and_marks_a_restore(node):
+    node.decide(actions=["a"])
+    node.command("checkpoint", "create", "one")
+    node.decide(actions=["a"])
+    before = sampled(node, 2)
+
+    node.restart()
+    assert history(node)[: len(before)] == before
+    node.decide(actions=["a"])
+    assert {sample["era"] for sample in sampled(node, 3)} == {0}
+
+    node.command("checkpoint", "restore", "one")
+    after = sampled(node, 1)
+    assert [(s["era"], s["figures"]["decisions"]) for s in after[-2:]] == [(0, 3), (1, 1)]
