@@ -140,10 +140,11 @@ TEST_CASE("a decision settles under the definition that made it") {
           Approx(unchanged.expert("x").weight / unchanged.expert("y").weight));
   }
   SECTION("after the range changed, which starts learning afresh") {
+    seal(rig.tally());
     rig.restart(define("reward_range = [-5, 0]"));
     CHECK_THROWS_AS(rig.settle(answer, {.reward = -1}), Error);
     rig.settle(answer, {.reward = 1});
-    CHECK(seal(rig.tally()).size() == 0);
+    CHECK(seal(rig.tally()).empty());
   }
 }
 

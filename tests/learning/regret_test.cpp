@@ -82,7 +82,7 @@ TEST_CASE("clicks that come long before silence is known cost little", "[regret]
 
 TEST_CASE("the best of ten similar classifiers is found within a few thousand rows", "[regret]") {
   const Result result = mean_result(similar_classifiers, 30);
-  CHECK(result.regret < 0.01 * static_cast<double>(similar_classifiers(1).events));
+  CHECK(result.regret < result.bound / 2);
 }
 
 TEST_CASE("merged nodes learn almost as fast as one that sees everything", "[regret]") {
