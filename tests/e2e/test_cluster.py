@@ -75,7 +75,7 @@ def test_a_restart_halfway_gives_the_same_weights_as_none(cluster, how):
             node.reward(decision["id"], int(decision["action"] == label)).ok()
 
     rows = list(labelled_rows(2000, seed=1))
-    straight, interrupted = cluster.node(seed=7), cluster.node(seed=7)
+    straight, interrupted = (cluster.node(name="twin", seed=7) for _ in range(2))
 
     play(straight, rows)
     play(interrupted, rows[:1000])
