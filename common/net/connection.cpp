@@ -7,7 +7,7 @@ namespace {
 
 // Keeps a buffer for its next use, unless one large message has swollen it.
 void recycle(std::string& buffer) {
-  constexpr std::size_t kLargestKept = std::size_t{1} << 20;
+  constexpr std::size_t kLargestKept = std::size_t{32} << 10;
   buffer.clear();
   if (buffer.capacity() > kLargestKept) buffer.shrink_to_fit();
 }

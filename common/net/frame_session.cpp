@@ -4,6 +4,12 @@
 
 namespace fedbandit {
 
+FrameSession::FrameSession(EventLoop& loop, std::unique_ptr<Socket> socket, FrameRules rules)
+    : Session(loop, std::move(socket)), rules_(rules) {
+  // Peers that send one frame at a time gain nothing from long reads, and may be thousands.
+  if (rules.most_owed == 1) input().set_roomy(std::size_t{16} << 10);
+}
+
 FrameRules FrameSession::rules() const {
   // Room for a token, and nothing with which a stranger could fill the memory.
   constexpr FrameRules kForStrangers{.most_bytes = 8192, .most_owed = 1};

@@ -15,8 +15,7 @@ struct FrameRules {
 
 class FrameSession final : public Session, public FramePeer {
  public:
-  FrameSession(EventLoop& loop, std::unique_ptr<Socket> socket, FrameRules rules)
-      : Session(loop, std::move(socket)), rules_(rules) {}
+  FrameSession(EventLoop& loop, std::unique_ptr<Socket> socket, FrameRules rules);
 
   void set_handler(std::unique_ptr<FrameHandler> handler) { handler_ = std::move(handler); }
 

@@ -7,15 +7,13 @@ namespace fedbandit {
 namespace {
 
 constexpr std::size_t kSmallest = 2048;
-// A busy connection grows to this so as to read more at a time, and keeps it.
-constexpr std::size_t kRoomy = std::size_t{256} << 10;
 
 }  // namespace
 
 std::size_t InputBuffer::next_capacity() const {
   const std::size_t held = end_ - begin_;
-  if (held == 0 && capacity_ > kRoomy) return kRoomy;
-  const bool cramped = end_ == capacity_ && (held > capacity_ / 2 || capacity_ < kRoomy);
+  if (held == 0 && capacity_ > roomy_) return roomy_;
+  const bool cramped = end_ == capacity_ && (held > capacity_ / 2 || capacity_ < roomy_);
   return std::max(kSmallest, cramped ? 2 * capacity_ : capacity_);
 }
 

@@ -23,12 +23,15 @@ class InputBuffer {
   // Where to read to. Nothing else moves the bytes.
   std::span<char> make_room();
   void commit(std::size_t count) { end_ += count; }
+  // A busy connection grows to this many bytes, so as to read more at a time, and keeps them.
+  void set_roomy(std::size_t bytes) { roomy_ = bytes; }
 
  private:
   [[nodiscard]] char* bytes() const { return reinterpret_cast<char*>(words_.get()); }
   [[nodiscard]] std::size_t next_capacity() const;
 
   std::unique_ptr<Word[]> words_;
+  std::size_t roomy_ = std::size_t{256} << 10;
   std::size_t capacity_ = 0;
   std::size_t begin_ = 0;
   std::size_t end_ = 0;
