@@ -25,10 +25,12 @@ constexpr std::size_t kLongestHead = std::size_t{32} << 10;
   throw Error(Code::too_large, fmt::format("the headers are over {} bytes long", kLongestHead));
 }
 
+}  // namespace
+
 template <bool kIsRequest>
-class Parser final : public http::basic_parser<kIsRequest> {
+class BeastParser final : public http::basic_parser<kIsRequest> {
  public:
-  explicit Parser(HttpHead& head) : head_(&head) {
+  explicit BeastParser(HttpHead& head) : head_(&head) {
     this->header_limit(kLongestHead);
     this->body_limit(boost::none);  // It depends on the route, so the caller enforces it.
   }
@@ -84,8 +86,6 @@ class Parser final : public http::basic_parser<kIsRequest> {
   std::string* body_ = nullptr;
 };
 
-}  // namespace
-
 std::optional<std::string_view> HttpHead::field(std::string_view name) const {
   for (std::string_view rest = fields; !rest.empty();) {
     const std::string_view line = rest.substr(1, rest.find('\n', 1) - 1);
@@ -100,7 +100,7 @@ std::optional<std::string_view> HttpHead::field(std::string_view name) const {
 struct HttpParser::State {
   Kind kind = Kind::requests;
   HttpHead head;
-  std::variant<Parser<true>, Parser<false>> parser{std::in_place_index<0>, head};
+  std::variant<BeastParser<true>, BeastParser<false>> parser{std::in_place_index<0>, head};
 
   auto with_parser(auto&& use) { return std::visit(use, parser); }
 };
@@ -115,9 +115,9 @@ void HttpParser::begin_next_message() {
   state_->head.method.clear();
   state_->head.fields.clear();
   if (state_->kind == Kind::requests) {
-    state_->parser.emplace<Parser<true>>(state_->head);
+    state_->parser.emplace<BeastParser<true>>(state_->head);
   } else {
-    state_->parser.emplace<Parser<false>>(state_->head);
+    state_->parser.emplace<BeastParser<false>>(state_->head);
   }
 }
 

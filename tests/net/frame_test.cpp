@@ -1,6 +1,7 @@
 #include <catch2/catch.hpp>
 #include <random>
 
+#include "common/net/frame_client.h"
 #include "common/net/frame_server.h"
 #include "common/net/link_client.h"
 #include "common/net/link_server.h"
@@ -226,6 +227,20 @@ TEST_CASE("a coordinator with another key is told nothing, even if it knows the 
   CHECK(link.knocks == 1);
   link.give_token(JoinToken{link.identity.fingerprint, "secret"}.text());
   CHECK(link.exchange() == "echoed");
+}
+
+TEST_CASE("a stranger on the link may not send a large frame") {
+  Link link;
+  const auto stranger = std::make_shared<FrameClient>(
+      link.loop, 30s, 1024, FrameClient::Callbacks{.on_lost = [&](const std::string& reason) {
+        CHECK_THAT(reason, Contains("closed the connection"));
+        link.loop.stop();
+      }});
+  const TlsContext tls = TlsContext::for_link(link.node);
+  stranger->connect(link.server->address(), &tls, {});
+  stranger->send(make_frame(0, 2000));
+  link.loop.run();
+  CHECK(link.knocks == 0);
 }
 
 TEST_CASE("an exchange with a silent coordinator fails") {
