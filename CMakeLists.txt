@@ -15,9 +15,10 @@ function(add_layer folder)
   target_link_libraries(fedbandit_${folder} PUBLIC ${ARGN})
 
   # Most compile time goes on library headers, so with CMAKE_UNITY_BUILD, which scripts/build sets,
-  # each folder is compiled as one file. Highway's kernels include themselves and must stay apart.
+  # each folder is compiled as one file. Highway's kernels include themselves and must stay apart,
+  # as must the registry, which may not see how experts are constructed.
   set_target_properties(fedbandit_${folder} PROPERTIES UNITY_BUILD_MODE GROUP)
-  list(FILTER sources EXCLUDE REGEX "kernels\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "(kernels|registry)\\.cpp$")
   foreach(source ${sources})
     cmake_path(GET source PARENT_PATH parent)
     cmake_path(GET parent FILENAME group)

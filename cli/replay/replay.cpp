@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/events/node_picker.h"
+#include "cli/events/offered_rewards.h"
 #include "cli/replay/simulated_cluster.h"
 #include "common/learning/outcome.h"
 
@@ -27,27 +28,6 @@ struct Turn {
   Decision decision;
   Feedback feedback;
 };
-
-double uniform_reward(const Turn& turn) {
-  double sum = 0;
-  for (const ActionValue& entry : turn.event.rewards) {
-    if (turn.query.find_action(hash(entry.action))) sum += entry.value;
-  }
-  return sum / static_cast<double>(turn.query.action_count());
-}
-
-void reveal_every_reward(Turn& turn) {
-  std::vector<ActionValue>& rewards = turn.feedback.rewards;
-  turn.feedback.kind = Feedback::Kind::every_reward;
-  rewards.resize(turn.query.action_count());
-  for (std::size_t i = 0; i < rewards.size(); ++i) {
-    rewards[i].action = turn.query.action(i).id;
-    rewards[i].value = 0;
-  }
-  for (const auto& [action, reward] : turn.event.rewards) {
-    if (const auto offered = turn.query.find_action(hash(action))) rewards[*offered].value = reward;
-  }
-}
 
 class Replay {
  public:
@@ -136,9 +116,9 @@ class Replay {
   Played play(Turn& turn) const {
     const std::string& action = turn.query.action(turn.decision.action).id;
     turn.feedback.reward = turn.event.reward_of(action);
-    if (model_.full_feedback) reveal_every_reward(turn);
+    if (model_.full_feedback) reveal_every_reward(turn.event, turn.query, turn.feedback);
     return {turn.event, action, turn.decision.probability, turn.feedback.reward,
-            uniform_reward(turn)};
+            uniform_reward(turn.event, turn.query)};
   }
 
   // As on a node, a decision whose reward has not come is counted at once with the default reward,
