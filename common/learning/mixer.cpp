@@ -17,7 +17,7 @@ void Mixer::update(double eta) {
     // An exponential in place of 1 + x would let noise alone raise a view that is rarely tried.
     total += trust_[view] *= 1 + std::clamp(eta * credit_[view], -0.7, 1.0);
   }
-  const double share = 0.5 * pending_ / events_;
+  const double share = 0.2 * pending_ / events_;
   for (std::size_t view = 0; view < kViews; ++view) {
     trust_[view] = (1 - share) * trust_[view] / total + share * kPrior[view];
   }

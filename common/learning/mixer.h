@@ -17,7 +17,7 @@ class Mixer {
   void update(double eta);
 
  private:
-  static constexpr ByView kPrior{0.99, 0.005, 0.005};
+  static constexpr ByView kPrior{0.987, 0.01, 0.003};
 
   ByView trust_ = kPrior;
   ByView credit_{};

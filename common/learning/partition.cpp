@@ -13,7 +13,7 @@ constexpr std::uint64_t kMissing = 0;
 constexpr std::uint64_t kOverflow = 1;
 
 // The mixer has only three views to choose from, and its rate must not decay while worlds change.
-constexpr double kMixerHaste = 2;
+constexpr double kMixerHaste = 4;
 
 std::uint64_t key_of(const Features& context, std::string_view field) {
   if (field.empty()) return kMissing;

@@ -7,7 +7,6 @@ namespace fedbandit {
 namespace {
 
 // Multiples of the rates that the theory gives, chosen by measuring regret.
-constexpr double kHaste = 1.5;
 constexpr double kExploration = 0.1;
 constexpr double kLeastExploration = 0.04;
 constexpr double kDamping = 0.7;
@@ -31,7 +30,7 @@ Rates rates_of(const Moments& moments, const ModelDefinition& model) {
   const double eta = std::sqrt(complexity / (surprise * surprise + scatter + kTiny * kTiny));
   const double exploration =
       std::max(kExploration * eta * surprise, kLeastExploration * worst_case);
-  return {.eta = kHaste * eta,
+  return {.eta = eta,
           .exploration = model.full_feedback ? 0 : exploration,
           .damping = kDamping * worst_case};
 }
