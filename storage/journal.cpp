@@ -41,7 +41,9 @@ void Journal::open(std::uint64_t start, std::uint64_t end) {
 }
 
 std::string_view Journal::read(std::uint64_t position) {
-  if (position >= tail_position_) return std::string_view(tail_).substr(position - tail_position_);
+  if (!tail_.empty() && position >= tail_position_) {
+    return std::string_view(tail_).substr(position - tail_position_);
+  }
   if (!last_read_.holds(position)) last_read_ = find_chunk(position);
   return std::string_view(*last_read_.bytes).substr(position - last_read_.position);
 }
