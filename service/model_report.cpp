@@ -1,5 +1,6 @@
 #include "service/model_report.h"
 
+#include <algorithm>
 #include <array>
 
 #include "common/json/json_writer.h"
@@ -14,10 +15,14 @@ void write_estimate(JsonWriter& json, const Interval& interval, const Estimate& 
   json.field("reliability", name_of(basis.reliability)).end_object();
 }
 
-void write_expert(JsonWriter& json, const ExpertSummary& expert) {
+void write_expert(JsonWriter& json, const ExpertSummary& expert, const ModelSummary& model) {
   json.begin_object().field("name", expert.name).field("weight", expert.weight);
   write_estimate(json.key("estimate"), expert.estimate.reward, expert.estimate);
-  if (expert.lift) write_estimate(json.key("lift"), *expert.lift, expert.estimate);
+  if (expert.lift) {
+    // A difference is only as sound as the weaker of its two sides.
+    write_estimate(json.key("lift"), *expert.lift,
+                   std::ranges::max(expert.estimate, *model.lift, {}, &Estimate::reliability));
+  }
   json.end_object();
 }
 
@@ -40,7 +45,7 @@ std::string model_report(const Model& model, std::size_t most_experts) {
   if (summary.lift) write_estimate(json.key("lift"), summary.lift->reward, *summary.lift);
 
   json.field("expert_count", summary.expert_count).key("experts").begin_array();
-  for (const ExpertSummary& expert : summary.experts) write_expert(json, expert);
+  for (const ExpertSummary& expert : summary.experts) write_expert(json, expert, summary);
   json.end_array().key("actions").begin_array();
   for (const ActionSummary& action : summary.actions) {
     json.begin_object().field("id", action.id).field("decisions", action.decisions).end_object();
