@@ -30,8 +30,8 @@ export async function createCheckpoint() {
 async function restore(checkpoint) {
   const answer = await ask({
     title: `Restore ${checkpoint.name}?`,
-    text: `Every node goes back to ${takenAt(checkpoint)}, and rewards for the decisions made so ` +
-      "far will be refused. The present is saved as a checkpoint first.",
+    text: `The models go back to ${takenAt(checkpoint)} on every node, and rewards for the decisions ` +
+      "made so far will be refused. The present is saved as a checkpoint first.",
     confirm: "Restore",
   });
   if (answer === null) return;
@@ -42,7 +42,7 @@ async function restore(checkpoint) {
 }
 
 function describe(checkpoint) {
-  const lacks = checkpoint.lacks.length > 0 && `may lack the latest from ${checkpoint.lacks.join(", ")}`;
+  const lacks = checkpoint.lacks.length > 0 && `taken with ${checkpoint.lacks.join(", ")} away`;
   return [name(checkpoint.name), lacks && element("small", { className: "warn" }, name(lacks))];
 }
 
@@ -57,5 +57,7 @@ export function showCheckpoints(checkpoints, canRestore) {
     element("button", { title: `Restore ${checkpoint.name}`, onclick: () => restore(checkpoint) }, "Restore…");
   if (canRestore) columns.push({ title: "", cell: button });
   const ifEmpty = canRestore ? "None yet." : "None here. The coordinator keeps the cluster's.";
-  show("checkpoints", table(columns, [...checkpoints].reverse(), ifEmpty));
+  // Newest first, but the named ones on top, where the periodic ones cannot bury them.
+  const rows = [...checkpoints].reverse().sort((a, b) => (b.kind === "named") - (a.kind === "named"));
+  show("checkpoints", table(columns, rows, ifEmpty));
 }

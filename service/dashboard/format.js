@@ -6,10 +6,15 @@ export const count = numbers({ maximumFractionDigits: 0 });
 export const percent = numbers({ style: "percent", minimumFractionDigits: 1 });
 export const wholePercent = numbers({ style: "percent" });
 export const figure = numbers({ minimumSignificantDigits: 3, maximumSignificantDigits: 3 });
-export const signed = (value) => (value > 0 ? "+" : "") + figure(value);
 export const compact = numbers({ notation: "compact", maximumSignificantDigits: 3 });
 // Exact for as long as that is easy to read.
 export const total = (value) => (value < 1e7 ? count(value) : compact(value));
+
+// Writes the numbers of an interval with as many decimals as its width calls for.
+export function within({ low, high }, signDisplay) {
+  const decimals = Math.min(Math.max(2 - Math.round(Math.log10(high - low)), 0), 8);
+  return numbers({ minimumFractionDigits: decimals, maximumFractionDigits: decimals, signDisplay });
+}
 
 const times = (options) => new Intl.DateTimeFormat(undefined, { hourCycle: "h23", ...options }).format;
 const day = { month: "short", day: "numeric" };

@@ -5,7 +5,7 @@ import * as format from "./format.js";
 import * as series from "./series.js";
 import { TimeChart } from "./time-chart.js";
 
-const rewardChart = new TimeChart("reward", { grace: "10%" }, format.figure);
+const rewardChart = new TimeChart("reward", {}, format.figure);
 const weightsChart = new TimeChart(
   "weights",
   { stacked: true, min: 0, max: 1, ticks: { callback: (value) => format.wholePercent(value) } },
@@ -26,16 +26,17 @@ function share(fraction) {
 }
 
 // A number that cannot be trusted is not shown: the reason takes its place.
-function estimate(interval, write, tone = "") {
+function estimate(interval, signDisplay = "auto", tone = "") {
   if (!interval) return ["–", ""];
   if (interval.reliability !== "sound") return ["–", interval.reliability];
+  const write = format.within(interval, signDisplay);
   const value = element("span", { className: tone }, write(interval.value));
   return [value, `${write(interval.low)} to ${write(interval.high)}`];
 }
 
 // Coloured only if the whole interval is on one side.
 function lift(interval) {
-  return estimate(interval, format.signed, interval?.low > 0 ? "good" : interval?.high < 0 ? "bad" : "");
+  return estimate(interval, "exceptZero", interval?.low > 0 ? "good" : interval?.high < 0 ? "bad" : "");
 }
 
 function showTiles(model, samples) {
@@ -80,7 +81,7 @@ function showExperts(model) {
   const columns = [
     { title: "Expert", cell: (expert) => name(expert.name) },
     { title: "Weight", cell: (expert) => share(expert.weight) },
-    { title: "Would earn", cell: (expert) => cell(estimate(expert.estimate, format.figure)) },
+    { title: "Would earn", cell: (expert) => cell(estimate(expert.estimate)) },
   ];
   if (model.baseline) {
     const liftOf = (expert) => (isBaseline(expert) ? small("baseline") : cell(lift(expert.lift)));

@@ -4,13 +4,16 @@
 const FEWEST_RECENT_OUTCOMES = 200;
 const RECENT_SHARE_OF_CHART = 1 / 60;
 const NAMED_EXPERTS = 6;
-const RATE_WINDOW_MS = 5000;
+const RATE_WINDOW_MS = 10_000;
+const NEXT_SAMPLE_DUE_MS = 2000;
 
 // The server adds no sample while nothing changes, so the latest one holds until now.
 export function readHistory(history, now) {
   const samples = history.samples.map(({ at, era, figures }) => ({ time: Date.parse(at), era, ...figures }));
   const latest = samples.at(-1);
-  return latest && latest.time < now ? [...samples, { ...latest, time: now }] : samples;
+  return latest && now - latest.time > NEXT_SAMPLE_DUE_MS
+    ? [...samples, { ...latest, time: now }]
+    : samples;
 }
 
 // Includes the last sample before `from`, so that lines reach the chart's edge.
@@ -66,14 +69,15 @@ export function rewardLines(samples, from, [least, most]) {
 // The experts that weigh most now or once did, and the rest as one.
 export function weightLines(samples) {
   const peaks = new Map();
-  for (const { name, weight } of samples.flatMap((sample) => sample.experts)) {
+  const used = samples.filter((sample) => sample.decisions > 0);
+  for (const { name, weight } of used.flatMap((sample) => sample.experts)) {
     peaks.set(name, Math.max(peaks.get(name) ?? 0, weight));
   }
   const weightOf = (sample, name) => sample.experts.find((expert) => expert.name === name)?.weight ?? 0;
   const rank = (name) => peaks.get(name) + 10 * weightOf(samples.at(-1), name);
   const names = [...peaks.keys()].sort((a, b) => rank(b) - rank(a)).slice(0, NAMED_EXPERTS).sort();
 
-  const lineOf = (valueOf) => line(samples, (sample) => (sample.experts.length > 0 ? valueOf(sample) : null));
+  const lineOf = (valueOf) => line(samples, (sample) => (sample.decisions > 0 ? valueOf(sample) : null));
   const lines = names.map((name) => ({ label: name, data: lineOf((sample) => weightOf(sample, name)) }));
   if (peaks.size === names.length) return lines;
   const rest = (sample) => Math.max(names.reduce((left, name) => left - weightOf(sample, name), 1), 0);

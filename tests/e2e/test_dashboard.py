@@ -1,5 +1,7 @@
 """The dashboard, in a real browser against live servers, and the history that it draws."""
 
+import shutil
+
 import pytest
 from browser import Browser
 from harness import wait_for_agreement, wait_until
@@ -88,6 +90,35 @@ def test_markup_shows_as_text_and_a_thousand_experts_fit_a_phone(browser, node):
     assert browser.errors() == []
 
 
+def test_the_page_switches_among_a_hundred_models(browser, cluster):
+    node = cluster.node(config="".join(f"[models.m{number}]\n" for number in range(100)))
+    node.decide("m99", actions=["only-here"])
+    browser.open(node)
+    browser.wait_for("#no-decisions", "/m0/")
+
+    browser.click("#model-name")
+    browser.driver.switch_to.active_element.send_keys("m99\n")
+
+    browser.wait_for("#actions td", "only-here")
+    browser.driver.refresh()
+    browser.wait_for("#actions td", "only-here")
+    assert browser.errors() == []
+
+
+def test_both_pages_tell_of_an_estranged_node(browser, cluster, coordinator):
+    node = cluster.node(coordinator)
+    node.reward(node.decide(actions=["a"])["id"]).ok()
+    wait_for_agreement(cluster.servers, 1)
+    coordinator.stop()
+    shutil.rmtree(coordinator.data / "db")
+    coordinator.start()
+
+    for server in (coordinator, node):
+        browser.open(server)
+        browser.wait_for("#nodes tr", node.name, "estranged")
+    browser.wait_for("#problem", "cannot merge")
+
+
 def test_off_loopback_reading_needs_a_token_and_changing_the_admin_token(browser, cluster):
     node = cluster.node(start=False)
     node.flags["http"] = node.http.replace("127.0.0.1", "0.0.0.0")
@@ -111,6 +142,19 @@ def test_off_loopback_reading_needs_a_token_and_changing_the_admin_token(browser
     ]
     browser.click("#forget-token")
     browser.wait_for("#dialog-title", "needs a token")
+
+
+def test_no_lift_is_claimed_over_a_baseline_that_was_hardly_tried(browser, cluster):
+    node = cluster.node(config='[models.default]\nbaseline = "poor"\nexperts = [{kind="supplied"}]')
+    for _ in range(60):
+        decision = node.decide(advice={"good": "a", "poor": "b"})
+        node.reward(decision["id"], int(decision["action"] == "a")).ok()
+    good, poor = sorted(node.model()["experts"], key=lambda expert: expert["name"])
+    assert good["estimate"]["reliability"] == "sound" != poor["estimate"]["reliability"]
+
+    browser.open(node)
+
+    browser.wait_for("#experts tr", "good", "1.0", poor["estimate"]["reliability"])
 
 
 def test_history_survives_a_restart_and_marks_a_restore(node):
