@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <utility>
 
 #include "common/base/error.h"
@@ -40,7 +41,7 @@ void Model::decide(std::span<const Query* const> queries, std::span<const std::u
 
 std::span<const Voice> Model::review(const Query& query, ActionIndex action, double probability,
                                      std::uint64_t ticket, Decision& decision) {
-  if (!(probability > 0 && probability <= 1)) {
+  if (std::isnan(probability) || probability <= 0 || probability > 1) {
     throw Error(fmt::format("probability is {}; it must be above 0 and at most 1", probability));
   }
   decision.action = action;

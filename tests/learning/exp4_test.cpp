@@ -39,8 +39,8 @@ struct Reference {
   [[nodiscard]] std::vector<double> weights() const {
     const double spread = rounds == 0 ? 1 : disagreement / rounds;
     const double rate = eta.value_or(std::sqrt(2 * std::log(kExperts) / (spread * (rounds + 1))));
-    std::vector<double> weights;
-    for (const double loss : losses) weights.push_back(std::exp(-rate * loss));
+    std::vector<double> weights(kExperts);
+    for (std::size_t i = 0; i < kExperts; ++i) weights[i] = std::exp(-rate * losses[i]);
     const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
     for (double& weight : weights) weight /= total;
     return weights;
