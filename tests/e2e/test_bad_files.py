@@ -21,7 +21,7 @@ def refusal(*arguments):
 @pytest.mark.parametrize(
     ("config", "named"),
     [
-        ("\n[models.default", "2"),
+        ("\n[models.default", "line 2"),
         ('merge_interval = "soon"', "merge_interval"),
         ('[models.default]\nalgoritm = "exp4"', "algoritm"),
         ("[models.default]\nreward_range = [1, 0]", "reward_range"),
@@ -49,7 +49,9 @@ def test_a_bad_bank_is_not_applied(node, tmp_path, content):
     (tmp_path / "bank.toml").write_text(BANK)
     before = node.model()
 
-    assert "bank.npy" in refusal("model", "apply", tmp_path / "bank.toml", "--at", node.http)
+    message = refusal("model", "apply", tmp_path / "bank.toml", "--at", node.http)
+
+    assert "bank.toml: line 4: models.default.experts[0]" in message
     assert node.model() == before
 
 
@@ -68,9 +70,9 @@ def test_a_good_bank_travels_to_the_nodes(cluster, coordinator, tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "flags", "named"),
     [
-        ("ragged.csv", labelled_csv(50) + "1,2,3,clay,oak,extra\n", ["--label", "label"], "52"),
+        ("ragged.csv", labelled_csv(50) + "1,2,3,clay,oak,extra\n", ["--label", "label"], "line 52"),
         ("table.csv", labelled_csv(50), ["--label", "species"], "species"),
-        ("events.jsonl", '{"actions": ["a"], "rewards": {"a": 1}}\n{"actions": 5}\n', [], "2"),
+        ("events.jsonl", '{"actions": ["a"], "rewards": {"a": 1}}\n{"actions": 5}\n', [], "line 2"),
     ],
     ids=["ragged row", "no such label", "bad line"],
 )

@@ -34,9 +34,13 @@ def test_a_new_node_starts_from_what_the_cluster_knows(cluster, coordinator, tab
     newcomer = cluster.node(coordinator)
     wait_for_agreement(cluster.servers, 3000)
 
-    rows = list(labelled_rows(100, seed=99))
-    choices = [newcomer.decide(context=context, actions=LABELS)["action"] for context, _ in rows]
-    assert sum(choice == label for choice, (_, label) in zip(choices, rows, strict=True)) > 75
+    right = 0
+    for context, label in labelled_rows(100, seed=99):
+        decision = newcomer.decide(context=context, actions=LABELS)
+        right += decision["action"] == label
+        # Cancelled, so that the newcomer learns nothing of its own.
+        newcomer.post("/v1/models/default/reward", {"id": decision["id"], "cancel": True}).ok()
+    assert right > 75
 
 
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGINT])

@@ -4,16 +4,21 @@ import pytest
 from harness import Api, fedbandit, wait_for_agreement, wait_until
 
 
+def expose(server):
+    """Starts a server on every interface. The tests still reach it through loopback."""
+    for port in ("listen", "http"):
+        server.flags[port] = server.flags[port].replace("127.0.0.1", "0.0.0.0")
+    return server.start()
+
+
 @pytest.fixture
 def exposed(cluster):
-    """A node that listens on every interface, reached here through loopback."""
-    node = cluster.node(start=False)
-    for port in ("listen", "http"):
-        node.flags[port] = node.flags[port].replace("127.0.0.1", "0.0.0.0")
-    return node.start()
+    return expose(cluster.node(start=False))
 
 
-def test_the_tokens_differ_are_private_and_are_never_logged(cluster, coordinator):
+def test_the_tokens_differ_are_private_and_are_never_logged(cluster):
+    coordinator = expose(cluster.coordinator(start=False))
+    coordinator.token_file = coordinator.data / "client-token"
     node = cluster.node(coordinator)
     node.reward(node.decide(actions=["a"])["id"]).ok()
     wait_for_agreement(cluster.servers, 1)
@@ -56,7 +61,7 @@ def test_a_node_serves_with_a_wrong_join_token_and_joins_with_the_right_one(
     cluster, coordinator, tmp_path
 ):
     token_file = tmp_path / "copied-token"
-    token_file.write_text((coordinator.data / "admin-token").read_text())
+    token_file.write_text("not the join token")
     node = cluster.node(coordinator, join_token_file=token_file)
     node.reward(node.decide(actions=["a"])["id"]).ok()
     wait_until(lambda: "token" in node.command("status").stdout, "the node to tell why")
