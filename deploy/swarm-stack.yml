@@ -25,6 +25,7 @@ services:
       - {published: 7480, target: 7480, mode: host}
     volumes: [coordinator:/data]
     deploy:
+      endpoint_mode: dnsrr  # There is one coordinator, so nodes reach it without a load balancer.
       placement:
         # A volume belongs to one machine, so the coordinator must not move.
         constraints: [node.labels.fedbandit == coordinator]

@@ -12,7 +12,7 @@ from typing import Any
 from harness import Cluster, CommandError, Server, same_weights, wait_for_agreement
 
 TOPICS = ["cars", "food", "games", "music", "sport", "travel"]
-VISITS = 30_000
+VISITS = 10_000
 BAR_WIDTH = 36
 
 
