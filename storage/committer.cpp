@@ -6,17 +6,12 @@
 
 namespace fedbandit {
 
-Committer::Committer(Store& store, Post post)
-    : store_(store),
-      post_(std::move(post)),
-      writer_([this] { write_loop(); }),
-      syncer_([this] { sync_loop(); }) {}
+Committer::Committer(Store& store, Post post) : store_(store), post_(std::move(post)) {}
 
 Committer::~Committer() {
   const Lock lock(mutex_);
   stopping_ = true;
-  written_.wake.notify_one();
-  synced_.wake.notify_one();
+  wake_.notify_all();
 }
 
 void Committer::submit(WriteBatch batch) {
@@ -25,8 +20,9 @@ void Committer::submit(WriteBatch batch) {
   unwritten_bytes_ += batch.bytes();
   queue_.push_back(std::move(batch));
   ++submitted_;
+  const bool startable = can_write();
   lock.unlock();
-  written_.wake.notify_one();
+  if (startable) wake_.notify_one();
 }
 
 void Committer::after(Durability durability, Done done) {
@@ -38,7 +34,7 @@ void Committer::after(Durability durability, Done done) {
     return done(fault);
   }
   stage.waiters.push_back({submitted_, std::move(done)});
-  if (durability == Durability::synced && written_.batches == submitted_) synced_.wake.notify_one();
+  if (can_sync()) wake_.notify_one();
 }
 
 Committer::Fault Committer::fault() const {
@@ -56,57 +52,66 @@ std::size_t Committer::unwritten_bytes() const {
   return unwritten_bytes_;
 }
 
-void Committer::write_loop() {
+void Committer::work() {
   Lock lock(mutex_);
   while (true) {
-    written_.wake.wait(lock, [this] { return stopping_ || !queue_.empty(); });
+    wake_.wait(lock, [this] { return stopping_ || can_sync() || can_write(); });
     if (stopping_) return;
-    const WriteBatch& batch = queue_.front();
-    if (!attempt(lock, written_, [&] { store_.write(batch); })) continue;
-    unwritten_bytes_ -= batch.bytes();
-    queue_.pop_front();
-    ++written_.batches;
-    release(written_);
-    if (fault_ || !synced_.waiters.empty()) synced_.wake.notify_one();
+    if (!can_sync()) {
+      write_next(lock);
+      continue;
+    }
+    if (can_write()) wake_.notify_one();
+    sync_written(lock);
   }
 }
 
-void Committer::sync_loop() {
-  const auto wanted = [this] {
-    if (fault_) return queue_.empty();
-    return !synced_.waiters.empty() && synced_.waiters.front().batches <= written_.batches;
-  };
-  Lock lock(mutex_);
-  while (true) {
-    synced_.wake.wait(lock, [&] { return stopping_ || wanted(); });
-    if (stopping_) return;
-    const std::uint64_t covered = written_.batches;
-    if (!attempt(lock, synced_, [this] { store_.sync(); })) continue;
-    synced_.batches = covered;
-    release(synced_);
-    if (fault_ && covered == submitted_) {
-      spdlog::info("storage works again");
-      fault_.reset();
-    }
+bool Committer::can_sync() const {
+  if (synced_.busy) return false;
+  if (fault_) return queue_.empty();
+  return !synced_.waiters.empty() && synced_.waiters.front().batches <= written_.batches;
+}
+
+void Committer::write_next(Lock& lock) {
+  const WriteBatch& batch = queue_.front();
+  if (!attempt(lock, written_, [&] { store_.write(batch); })) return;
+  unwritten_bytes_ -= batch.bytes();
+  queue_.pop_front();
+  ++written_.batches;
+  release(written_);
+}
+
+void Committer::sync_written(Lock& lock) {
+  const std::uint64_t covered = written_.batches;
+  if (!attempt(lock, synced_, [this] { store_.sync(); })) return;
+  synced_.batches = covered;
+  release(synced_);
+  if (fault_ && covered == submitted_) {
+    spdlog::info("storage works again");
+    fault_.reset();
   }
 }
 
 bool Committer::attempt(Lock& lock, Stage& stage, const std::function<void()>& operation) {
+  stage.busy = true;
   lock.unlock();
+  Fault failure;
   try {
     operation();
-    lock.lock();
-    return true;
   } catch (const Error& error) {
-    lock.lock();
-    if (!fault_) spdlog::error("{}; refusing writes until it works again", error.what());
-    fault_ = {Code::unavailable, std::string(error.what()) + "; free some disk space, then retry"};
+    failure = {Code::unavailable, std::string(error.what()) + "; free some disk space, then retry"};
   }
-  ++failures_;
-  release(written_);
-  release(synced_);
-  stage.wake.wait_for(lock, std::chrono::milliseconds(250), [this] { return stopping_; });
-  return false;
+  lock.lock();
+  if (failure) {
+    if (!fault_) spdlog::error("refusing writes: {}", failure->message);
+    fault_ = failure;
+    ++failures_;
+    release(written_);
+    release(synced_);
+    wake_.wait_for(lock, std::chrono::milliseconds(250), [this] { return stopping_; });
+  }
+  stage.busy = false;
+  return !failure;
 }
 
 void Committer::release(Stage& stage) {

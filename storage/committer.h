@@ -51,18 +51,24 @@ class Committer {
   struct Stage {
     std::uint64_t batches = 0;  // How many have come this far.
     std::deque<Waiter> waiters;
-    std::condition_variable wake;
+    bool busy = false;
   };
   using Lock = std::unique_lock<std::mutex>;
 
-  void write_loop();
-  void sync_loop();
+  // Either thread does either job. The one that wrote a batch goes on to sync it, which saves
+  // waking the other.
+  void work();
+  [[nodiscard]] bool can_write() const { return !written_.busy && !queue_.empty(); }
+  [[nodiscard]] bool can_sync() const;
+  void write_next(Lock& lock);
+  void sync_written(Lock& lock);
   bool attempt(Lock& lock, Stage& stage, const std::function<void()>& operation);
   void release(Stage& stage);
 
   Store& store_;
   Post post_;
   mutable std::mutex mutex_;
+  std::condition_variable wake_;
   std::deque<WriteBatch> queue_;
   std::size_t unwritten_bytes_ = 0;
   std::uint64_t submitted_ = 0;
@@ -71,8 +77,8 @@ class Committer {
   Fault fault_;
   std::uint64_t failures_ = 0;
   bool stopping_ = false;
-  std::jthread writer_;
-  std::jthread syncer_;
+  std::jthread first_{[this] { work(); }};
+  std::jthread second_{[this] { work(); }};
 };
 
 }  // namespace fedbandit
