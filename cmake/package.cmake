@@ -5,9 +5,7 @@ install(TARGETS fedbandit)
 install(FILES common/wire/request.capnp common/wire/stream.capnp
         DESTINATION ${CMAKE_INSTALL_DATADIR}/fedbandit)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
-install(FILES deploy/systemd/fedbandit-coordinator.service deploy/systemd/fedbandit-node.service
-        DESTINATION lib/systemd/system)
-install(FILES deploy/systemd/sysusers.conf DESTINATION lib/sysusers.d RENAME fedbandit.conf)
+install(DIRECTORY deploy/systemd/ DESTINATION lib/systemd/system)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_FILE_NAME fedbandit)
@@ -18,6 +16,7 @@ set(CPACK_PACKAGE_DESCRIPTION
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_PACKAGE_SECTION net)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS passwd)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/deploy/debian/postinst
                                        ${PROJECT_SOURCE_DIR}/deploy/debian/prerm)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
