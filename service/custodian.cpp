@@ -55,7 +55,7 @@ Checkpoint Custodian::capture(std::string name, CheckpointKind kind, const OneMo
       continue;
     }
     checkpoint.info.models.push_back(model_name);
-    checkpoint.info.rewards += local.model->summary().rewards;
+    checkpoint.info.rewards += local.model->summary(0).rewards;
     checkpoint.models.push_back({local.definition()->source, cluster_view(local.tally)});
   }
   return checkpoint;

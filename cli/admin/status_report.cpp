@@ -40,24 +40,24 @@ std::string describe_estimate(const Reply& estimate) {
                      estimate["low"].number(), estimate["high"].number());
 }
 
-std::string describe_experts(std::vector<Reply> experts, bool with_lift) {
-  constexpr std::size_t kShown = 15;
+std::string describe_experts(const Reply& model) {
+  std::vector<Reply> experts = model["experts"].items();
+  const bool with_lift = model.has("baseline");
   if (experts.empty()) return "No expert has advised yet.\n";
   std::ranges::stable_sort(experts, std::greater(),
                            [](const Reply& e) { return e["weight"].number(); });
   std::vector<Table::Column> columns{{"Expert"}, {"Weight", kRight}, {"Would earn (95% interval)"}};
   if (with_lift) columns.push_back({"Lift over the baseline"});
   Table table(columns);
-  for (std::size_t i = 0; i < std::min(experts.size(), kShown); ++i) {
-    const Reply& expert = experts[i];
+  for (const Reply& expert : experts) {
     std::vector cells{expert["name"].text(), fmt::format("{:.4f}", expert["weight"].number()),
                       describe_estimate(expert["estimate"])};
     if (with_lift) cells.push_back(expert.has("lift") ? describe_estimate(expert["lift"]) : "");
     table.add_row(std::move(cells));
   }
-  if (experts.size() <= kShown) return table.render();
+  const double more = model["expert_count"].number() - static_cast<double>(experts.size());
   return table.render() +
-         fmt::format("and {} more; --json lists them all\n", experts.size() - kShown);
+         (more > 0 ? fmt::format("and {:.0f} more; --json lists them all\n", more) : "");
 }
 
 }  // namespace
@@ -105,7 +105,7 @@ std::string describe_model(const Reply& model) {
     text += fmt::format("\nLift over {}: {}", printable(model["baseline"].text()),
                         describe_estimate(model["lift"]));
   }
-  return text + "\n\n" + describe_experts(model["experts"].items(), model.has("baseline"));
+  return text + "\n\n" + describe_experts(model);
 }
 
 }  // namespace fedbandit

@@ -22,9 +22,10 @@ void print_status(const StatusOptions& options) {
     return fmt::print("ready\n");
   }
   const std::string process = options.client.send({.target = "/v1/status"});
+  const std::string shortlist = options.json ? "" : "?experts=15";
   std::vector<std::string> models;
   for (const Reply& name : Reply(process)["models"].items()) {
-    models.push_back(options.client.send({.target = "/v1/models/" + name.text()}));
+    models.push_back(options.client.send({.target = "/v1/models/" + name.text() + shortlist}));
   }
   if (options.json) {
     std::string out;

@@ -26,6 +26,7 @@ struct StreamOptions {
 struct StreamTotals {
   RewardReport report;
   std::uint64_t decisions_printed = 0;
+  std::uint64_t rewards_dropped = 0;  // By a restore, or for being late.
   std::uint64_t reward_lines = 0;
   std::uint64_t reward_lines_refused = 0;
 };
@@ -47,6 +48,7 @@ void record(const StreamedEvent& streamed, StreamTotals& totals) {
   const Event& event = streamed.event;
   if (event.kind == Event::Kind::rewarded) {
     totals.report.add(event.reward_of(streamed.action), uniform_reward(event, streamed.query));
+    totals.rewards_dropped += streamed.rejection ? 1 : 0;
   } else if (event.kind == Event::Kind::unrewarded) {
     totals.report.add(0, std::nullopt);
     ++totals.decisions_printed;
@@ -95,6 +97,10 @@ void run_stream(const StreamOptions& options) {
     fmt::print(totals.decisions_printed == 0 ? stdout : stderr, "{}", totals.report.render());
   }
   flush_output();
+  if (totals.rewards_dropped > 0) {
+    warn(fmt::format("{} rewards came after a restore or after their window, and were not learnt",
+                     totals.rewards_dropped));
+  }
   if (totals.reward_lines_refused > 0) {
     throw Error(fmt::format("{} of {} reward lines were refused", totals.reward_lines_refused,
                             totals.reward_lines));

@@ -38,7 +38,7 @@ class Replay {
         settings_(settings),
         cluster_(config, model, settings.nodes),
         picker_(settings.nodes),
-        batches_(cluster_.model(0).summary().experts.size() >= kExpertsWorthBatching) {
+        batches_(cluster_.model(0).summary(0).expert_count >= kExpertsWorthBatching) {
     const double seconds = std::chrono::duration<double>(model_.reward_window).count();
     const double window =
         settings.window > 0 ? static_cast<double>(settings.window) : seconds * settings.rate;

@@ -155,10 +155,9 @@ void Streamer::on_refused(StreamedEvent& streamed, std::uint64_t number, const R
       streamed.event.line,
       fmt::format("{}: {}", nodes_[streamed.node]->address().text(), refusal.message));
   const bool elsewhere = refusal.code == Code::not_found || refusal.code == Code::misdirected;
-  // A stray or late reward is no reason to stop deciding.
-  if (streamed.event.kind != Event::Kind::feedback || !(elsewhere || refusal.code == Code::gone)) {
-    return fail(error);
-  }
+  // A stray reward line, a late reward or a restore is no reason to stop deciding.
+  const bool stray = elsewhere && streamed.event.kind == Event::Kind::feedback;
+  if (!stray && refusal.code != Code::gone) return fail(error);
   if (!streamed.rejection || refusal.code != Code::misdirected) streamed.rejection = error;
   streamed.done = !elsewhere || streamed.nodes_asked == nodes_.size();
   if (streamed.done) return;

@@ -32,7 +32,7 @@ struct StreamedEvent {
   double probability = 0;
   WallTime expires_at;
   std::string_view node_name;
-  std::optional<Error> rejection;  // Why no node took a reward line.
+  std::optional<Error> rejection;  // Why no node took the reward.
 
   std::size_t node = 0;
   std::size_t nodes_asked = 0;

@@ -2,9 +2,10 @@
 
 import json
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import PROGRAM, fedbandit, free_port, run, wait_until
+from harness import PROGRAM, fedbandit, free_port, run, stream, wait_until
 from harness.program import environment
 
 ASK = {"actions": ["a", "b"]}
@@ -95,3 +96,13 @@ def test_a_stream_goes_over_tls(cluster, tmp_path):
     summary = json.loads(stream([node], lines(*[EVENT] * 1000), "--json", *trust).stdout)
     assert summary["events"] == 1000
     assert "--tls" in stream([node], lines(EVENT), check=False).stderr
+
+
+def test_a_restore_does_not_end_a_stream(node, table):
+    node.command("checkpoint", "create", "empty")
+    with ThreadPoolExecutor() as pool:
+        streaming = pool.submit(stream, table(3000), [node.listen], "--label", "label")
+        while not streaming.done():
+            node.command("checkpoint", "restore", "empty")
+    assert streaming.result()["events"] == 3000
+    assert node.rewards() < 3000
