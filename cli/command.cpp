@@ -3,9 +3,13 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
+#include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <cstdio>
 #include <iostream>
+
+#include "common/base/error.h"
 
 namespace fedbandit {
 
@@ -21,7 +25,10 @@ Flag Flag::one_of(const std::vector<std::string>& choices) const {
 }
 
 Flag Flag::between(double lowest, double highest) const {
-  return Flag(option_->check(CLI::Range(lowest, highest).description("")));
+  const auto in_range = [=, range = CLI::Range(lowest, highest)](const std::string& text) {
+    return range(text).empty() ? "" : fmt::format("give a number from {} to {}", lowest, highest);
+  };
+  return Flag(option_->check(in_range));
 }
 
 Command Command::subcommand(const std::string& name, const std::string& summary,
@@ -30,8 +37,6 @@ Command Command::subcommand(const std::string& name, const std::string& summary,
   CLI::App* command = app_->add_subcommand(name, summary);
   command->require_subcommand(0);
   command->footer(examples.empty() ? "" : "Examples:\n  " + absl::StrJoin(examples, "\n  "));
-  // So that a flag of `checkpoint` may follow `checkpoint list`.
-  command->fallthrough(app_->get_parent() != nullptr);
   return Command(*command);
 }
 
@@ -68,6 +73,7 @@ int run_command_line(int argc, char** argv, const std::string& version,
     add_commands(Command(app));
     if (argc == 1) throw CLI::CallForHelp();
     app.parse(argc, argv);
+    if (std::fflush(stdout) != 0) throw Error("cannot write to standard output");
     return 0;
   } catch (const CLI::ParseError& error) {
     return app.exit(error);

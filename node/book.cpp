@@ -29,7 +29,7 @@ Book::Book(std::string_view model, const NodeSettings& settings, DecisionLog& lo
            PendingTable pending)
     : settings_(settings),
       log_(log),
-      ids_(settings.name, settings.run),
+      ids_(settings.name, hash(model, settings.run)),
       seed_(hash(model, settings.seed)),
       pending_(std::move(pending)) {}
 

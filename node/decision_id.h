@@ -8,7 +8,7 @@
 namespace fedbandit {
 
 // An id that a node chose, such as "paris~5c1e09b7~2f". It names the node, so that a reward sent
-// to another can be redirected; the run, so that no id is used twice after a power cut; and the
+// to another can be redirected; the run and the model, so that no id is used twice; and the
 // serial number, so that it is found without a hash table.
 struct GeneratedId {
   std::string_view node;

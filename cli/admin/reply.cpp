@@ -1,5 +1,6 @@
 #include "cli/admin/reply.h"
 
+#include <absl/strings/str_join.h>
 #include <simdjson.h>
 
 namespace fedbandit {
@@ -38,9 +39,8 @@ double Reply::number() const { return static_cast<double>(value_->element); }
 bool Reply::truth() const { return static_cast<bool>(value_->element); }
 
 std::string Reply::joined() const {
-  std::string all;
-  for (const Reply& item : items()) all += (all.empty() ? "" : ", ") + item.text();
-  return all;
+  return absl::StrJoin(items(), ", ",
+                       [](std::string* out, const Reply& item) { *out += item.text(); });
 }
 
 }  // namespace fedbandit

@@ -1,10 +1,13 @@
 #include <fmt/core.h>
 
+#include <cstring>
 #include <memory>
+#include <tuple>
 
 #include "cli/admin/admin_client.h"
 #include "cli/admin/status_report.h"
 #include "cli/commands.h"
+#include "cli/terminal/progress_bar.h"
 #include "common/config/config.h"
 #include "storage/checkpoint.h"
 
@@ -16,6 +19,16 @@ struct ApplyOptions {
   std::string file;
   bool dry_run = false;
 };
+
+bool has_server_settings(const Config& config) {
+  const auto settings = [](const Config& c) {
+    return std::tuple(c.merge_interval, c.checkpoint_interval, c.checkpoint_keep,
+                      c.personalizer_model);
+  };
+  const Config defaults;
+  return settings(config) != settings(defaults) ||
+         std::memcmp(&config.limits, &defaults.limits, sizeof(Limits)) != 0;
+}
 
 void apply_models(const ApplyOptions& options) {
   const Config config = load_config(options.file);
@@ -29,6 +42,11 @@ void apply_models(const ApplyOptions& options) {
                                       .content_type = "application/octet-stream"}));
   };
 
+  if (has_server_settings(config)) {
+    warn(
+        "only the models are applied; the other settings take effect when a server starts with "
+        "this file");
+  }
   const Reply plan = send("/v1/models?dry_run=true");
   if (plan["changes"].items().empty()) return fmt::print("The models already match the file.\n");
   fmt::print("{}", describe_change_list(plan));

@@ -7,6 +7,7 @@
 #include <functional>
 #include <limits>
 
+#include "cli/terminal/progress_bar.h"
 #include "cli/terminal/table.h"
 
 namespace fedbandit {
@@ -52,7 +53,12 @@ void RewardReport::add(double reward, std::optional<double> uniform) {
   total_.add(event);
 }
 
-void RewardReport::finish() { elapsed_ = Clock::now() - started_; }
+void RewardReport::finish() {
+  elapsed_ = Clock::now() - started_;
+  if (total_.events > 0 && total_.reward == 0 && total_.uniform == 0) {
+    warn(R"(no action on offer ever had a reward; spell the keys of "rewards" as the actions are)");
+  }
+}
 
 std::string RewardReport::render() const {
   Table table({{"Events"}, {"Mean reward", kRight}, {"Random choice", kRight}});

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "common/base/error.h"
+#include "common/request/query.h"
 
 namespace fedbandit {
 namespace {
@@ -19,14 +20,6 @@ void resize_with_spares(std::vector<Item>& items, std::size_t size, std::vector<
   while (items.size() > size) move_last(items, spares);
   while (items.size() < size && !spares.empty()) move_last(spares, items);
   items.resize(size);
-}
-
-void check_count(std::size_t count, std::size_t limit, std::string_view field,
-                 std::string_view setting) {
-  if (count <= limit) return;
-  throw Error(Code::too_large,
-              fmt::format("{}: {} entries are over the limit of {}: send fewer, or raise limits.{}",
-                          field, count, limit, setting));
 }
 
 [[noreturn]] void refuse_field(std::string_view name, std::string_view owner,
@@ -94,6 +87,8 @@ void RequestParser::read_reward(JsonObject body, std::string& id, Feedback& feed
     ++outcomes;
   };
   for (const auto [name, value] : body) {
+    // Typed clients send null for the fields that they leave out.
+    if (value.is_null()) continue;
     if (name == "id") {
       read_name(value, "id", id);
     } else if (name == "reward") {
@@ -110,7 +105,7 @@ void RequestParser::read_reward(JsonObject body, std::string& id, Feedback& feed
   }
   if (id.empty()) throw Error("id: missing; send the id that came with the decision");
   if (outcomes != 1)
-    throw Error(R"(reward: send exactly one of reward, rewards and "cancel": true)");
+    throw Error(R"(reward: send exactly one of a finite reward, rewards and "cancel": true)");
   if (feedback.kind != Feedback::Kind::every_reward) feedback.rewards.clear();
 }
 
@@ -120,7 +115,7 @@ void RequestParser::read_actions(JsonValue value, std::vector<Action>& actions) 
     refuse_value(value, "actions", R"(an array such as ["a", "b"])");
   }
   // size() saturates at 2^24 - 1, which is far above the highest limit.
-  check_count(list.size(), limits_.actions, "actions", "actions");
+  check_count(list.size(), limits_.actions, "actions");
   if (list.size() == 0) {
     throw Error(
         "actions: the list is empty, which allows nothing; list at least one action, or "
@@ -156,7 +151,7 @@ void RequestParser::read_advice(JsonValue value, std::vector<Suggestion>& advice
   if (value.get(experts) != simdjson::SUCCESS) {
     refuse_value(value, "advice", R"(an object such as {"ranker": "a"})");
   }
-  check_count(experts.size(), limits_.named_experts, "advice", "named_experts");
+  check_count(experts.size(), limits_.named_experts, "named_experts");
   std::size_t count = 0;
   for (const auto [expert, content] : experts) {
     if (content.is_null()) continue;

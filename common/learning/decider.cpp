@@ -96,7 +96,7 @@ void Decider::weigh(const Query& query, std::size_t position, Decision& decision
   decision.disagreement = blend_.disagreement();
 }
 
-// The baseline's advice in shadow mode, unless it abstains, and otherwise the blend.
+// The baseline's advice in shadow mode, and otherwise the blend.
 std::span<const double> Decider::served_probabilities() {
   const auto found = std::ranges::find_if(
       accounts_, [](const Account* account) { return account->baseline.has_value(); });

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -11,6 +12,21 @@
 #include "common/learning/learner.h"
 
 namespace fedbandit {
+
+namespace {
+
+bool baseline_advises(const Knowledge& knowledge, const Query& query) {
+  const Query* const batch = &query;
+  return std::ranges::any_of(knowledge.advisers, [&](const Adviser& adviser) {
+    Advice advice;
+    adviser.expert().advise({&batch, 1}, {&advice, 1});
+    return std::ranges::any_of(advice.panels(), [&](const Panel& panel) {
+      return adviser.baseline_in(panel.name, panel.members).has_value();
+    });
+  });
+}
+
+}  // namespace
 
 struct Model::Parts {
   Parts(Definition definition, LocalTally& tally, const Limits& limits)
@@ -32,6 +48,12 @@ void Model::prepare(const Request& request, Query& query) const {
   const Knowledge& knowledge = parts_->knowledge;
   query.resolve(request, knowledge.definition->actions, knowledge.limits);
   for (const Adviser& adviser : knowledge.advisers) adviser.expert().check(query);
+  if (knowledge.definition->mode == Mode::shadow && !baseline_advises(knowledge, query)) {
+    throw Error("advice: shadow mode answers only as its baseline " +
+                quote(knowledge.definition->baseline) +
+                " does, and that has no advice among these actions; send some, or give its rule a "
+                "fallback");
+  }
 }
 
 void Model::decide(std::span<const Query* const> queries, std::span<const std::uint64_t> tickets,

@@ -112,3 +112,16 @@ def test_every_server_describes_itself(request, role):
     server.command("status", "--check")
     server.stop()
     assert server.command("status", "--check", check=False).returncode == 1
+
+
+def test_an_id_of_one_model_is_unknown_to_another(cluster):
+    node = cluster.node(config="[models.ads]\n[models.news]\n")
+    ad = node.decide("ads", actions=["a"])
+    story = node.decide("news", actions=["a"])
+    assert ad["id"] != story["id"]
+    assert node.reward(ad["id"], model="news").status == 404
+
+
+def test_null_stands_for_a_field_left_out_of_a_reward(node):
+    body = {"id": node.decide(actions=["a"])["id"], "reward": 1, "rewards": None, "cancel": None}
+    assert node.post("/v1/models/default/reward", body).json == {"status": "applied"}

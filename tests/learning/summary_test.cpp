@@ -117,6 +117,12 @@ TEST_CASE("shadow mode answers as the baseline does and learns what it can") {
   CHECK(untried.reward.high - untried.reward.low == 1);
 }
 
+TEST_CASE("shadow mode never answers in place of a baseline that abstains") {
+  Rig rig(define("mode = 'shadow'\nbaseline = 'old'"));
+  const Request request = advised({{"new", "a"}});
+  CHECK_THROWS_WITH(rig.ask(request), Catch::Contains("baseline \"old\""));
+}
+
 TEST_CASE("advice that was tried on only some requests is said to be so") {
   Rig rig(define("mode = 'shadow'\nbaseline = 'old'"));
   for (int i = 0; i < 1'000; ++i)
