@@ -13,5 +13,8 @@ void add_status_command(Command program);
 void add_checkpoint_command(Command program);
 void add_model_command(Command program);
 void add_revoke_command(Command program);
+void add_log_command(Command program);
+void add_evaluate_command(Command program);
+void add_warm_start_command(Command model);
 
 }  // namespace fedbandit

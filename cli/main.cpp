@@ -11,6 +11,8 @@ int main(int argc, char** argv) {
     add_status_command(program);
     add_checkpoint_command(program);
     add_model_command(program);
+    add_log_command(program);
+    add_evaluate_command(program);
     add_revoke_command(program);
   });
 }

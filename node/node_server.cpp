@@ -10,7 +10,9 @@
 #include "common/kernels/threads.h"
 #include "common/net/http_server.h"
 #include "node/decide_routes.h"
+#include "node/log_route.h"
 #include "node/node_metrics.h"
+#include "node/personalizer_routes.h"
 #include "node/stream_service.h"
 #include "node/uplink.h"
 #include "service/admin_routes.h"
@@ -128,6 +130,8 @@ class NodeServer final : public Host {
   Router routes() {
     Router router;
     add_decide_routes(router, dispatcher_, node_.settings());
+    add_personalizer_routes(router, dispatcher_, server_.config);
+    add_log_route(router, server_, node_);
     add_status_routes(router, server_, *this);
     add_metrics_route(router, server_, *this, custodian_);
     add_dashboard_routes(router, *this, sampler_.history());

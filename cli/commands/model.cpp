@@ -72,6 +72,7 @@ void add_apply_command(Command model) {
 void add_model_command(Command program) {
   const Command model = program.subcommand("model", "Change the models of a running cluster");
   add_apply_command(model);
+  add_warm_start_command(model);
 }
 
 }  // namespace fedbandit

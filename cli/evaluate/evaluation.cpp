@@ -1,0 +1,123 @@
+#include "cli/evaluate/evaluation.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <tuple>
+
+namespace fedbandit {
+namespace {
+
+constexpr std::size_t kMeanSlots = std::size_t{1} << 16;
+// An action's mean starts as if it had earned the overall mean this many times.
+constexpr double kPriorEvents = 10;
+constexpr double kLargestReward = 1e100;  // Its square times a weight's still sums safely.
+
+}  // namespace
+
+Evaluation::Evaluation(RewardRange range, bool has_proposal, std::size_t most_panels)
+    : range_(range), has_proposal_(has_proposal), most_panels_(most_panels), actions_(kMeanSlots) {}
+
+void Evaluation::add(const Review& review) {
+  if (std::abs(review.reward) > kLargestReward) {
+    throw Error(fmt::format("the reward {} is too large; use a larger unit", review.reward));
+  }
+  ++events_;
+  range_ = {std::min(range_.least, review.reward), std::max(range_.most, review.reward)};
+  predict(review.query);
+  judge_whole_policies(review);
+  for (const Voice& voice : review.voices) judge_voice(voice, review);
+  for (const auto& backing : review.event.backings) judge_backing(backing, review);
+  for (Mean* mean : {&overall_, &mean_of(review.query.action(review.decision.action))}) {
+    mean->count += 1;
+    mean->sum += review.reward;
+  }
+}
+
+double Evaluation::overall_mean() const { return overall_.sum / std::max(overall_.count, 1.0); }
+
+void Evaluation::predict(const Query& query) {
+  const double prior = kPriorEvents * overall_mean();
+  expected_.resize(query.action_count());
+  for (std::size_t i = 0; i < expected_.size(); ++i) {
+    const Mean& mean = mean_of(query.action(i));
+    expected_[i] = (mean.sum + prior) / (mean.count + kPriorEvents);
+  }
+}
+
+void Evaluation::judge_whole_policies(const Review& review) {
+  const Decision& decision = review.decision;
+  const double inverse = importance(decision.probability);
+  const double expected = expected_[decision.action];
+  logged_.add({1, review.reward, expected, expected});
+
+  const auto actions = static_cast<double>(expected_.size());
+  uniform_.add({inverse / actions, review.reward, expected,
+                std::accumulate(expected_.begin(), expected_.end(), 0.0) / actions});
+  proposed_.add({inverse * decision.probabilities[decision.action], review.reward, expected,
+                 std::inner_product(expected_.begin(), expected_.end(),
+                                    decision.probabilities.begin(), 0.0)});
+}
+
+// Null if there is no room for the panel, or if it has been judged on this event already.
+template <class NameOf>
+Evaluation::JudgedPanel* Evaluation::claim_panel(std::string_view name, std::size_t members,
+                                                 NameOf name_of_member) {
+  const std::uint64_t key = hash(name, members);
+  if (panels_.size() >= most_panels_ && !panels_.contains(key)) {
+    has_every_expert_ = false;
+    return nullptr;
+  }
+  JudgedPanel& panel = panels_[key];
+  if (panel.last_event == events_) return nullptr;
+  panel.last_event = events_;
+  panel.estimators.resize(members);
+  while (panel.names.size() < members) panel.names.push_back(name_of_member(panel.names.size()));
+  return &panel;
+}
+
+void Evaluation::judge_voice(const Voice& voice, const Review& review) {
+  const Panel& panel = *voice.panel;
+  JudgedPanel* const judged =
+      claim_panel(panel.name, panel.members, [&](std::size_t i) { return voice.name(i); });
+  if (judged == nullptr) return;
+  const ActionIndex chosen = review.decision.action;
+  const double inverse = importance(review.decision.probability);
+  for (std::size_t member = 0; member < panel.members; ++member) {
+    double expected_of_policy = panel.picks.empty() ? 0 : expected_[panel.picks[member]];
+    for (std::size_t k = 0; k < panel.actions.size(); ++k) {
+      expected_of_policy += panel.shares[k * panel.members + member] * expected_[panel.actions[k]];
+    }
+    judged->estimators[member].add({inverse * share_of(panel, member, chosen), review.reward,
+                                    expected_[chosen], expected_of_policy});
+  }
+}
+
+// The rest of this expert's advice is unknown, so every action is expected to earn the same.
+void Evaluation::judge_backing(const LoggedEvent::Backing& backing, const Review& review) {
+  JudgedPanel* const judged =
+      claim_panel(backing.expert, 1, [&](std::size_t) { return backing.expert; });
+  if (judged == nullptr) return;
+  judged->estimators.front().add({backing.share * importance(review.decision.probability),
+                                  review.reward, overall_mean(), overall_mean()});
+}
+
+std::vector<PolicyResult> Evaluation::results() const {
+  std::vector<PolicyResult> results{{"logged", "logged", logged_.estimates(range_)},
+                                    {"uniform", "uniform", uniform_.estimates(range_)}};
+  if (has_proposal_) results.push_back({"proposed", "proposed", proposed_.estimates(range_)});
+  const auto first_expert = std::ssize(results);
+  for (const auto& [key, panel] : panels_) {
+    for (std::size_t i = 0; i < panel.names.size(); ++i) {
+      results.push_back({"expert", panel.names[i], panel.estimators[i].estimates(range_)});
+    }
+  }
+  std::sort(results.begin() + first_expert, results.end(), [](const auto& a, const auto& b) {
+    return std::tie(b.estimates.snips.low, a.name) < std::tie(a.estimates.snips.low, b.name);
+  });
+  return results;
+}
+
+}  // namespace fedbandit
