@@ -39,3 +39,15 @@ def npy(shape, values):
     header = f"{{'descr': '<f4', 'fortran_order': False, 'shape': {shape}, }}".ljust(117) + "\n"
     numbers = struct.pack(f"<{len(values)}f", *values)
     return b"\x93NUMPY\x01\x00" + struct.pack("<H", len(header)) + header.encode() + numbers
+
+
+def logged_csv(rows, seed=0):
+    """The log of a policy that ignores the context of `labelled_rows`, and favours one label."""
+    rng = random.Random(f"logger {seed}")
+    chances = dict(zip(LABELS, [0.6, 0.2, 0.2], strict=True))
+    lines = ["x0,x1,x2,soil,action,reward,propensity"]
+    for context, label in labelled_rows(rows, seed):
+        [action] = rng.choices(LABELS, list(chances.values()))
+        cells = [*context.values(), action, int(action == label), chances[action]]
+        lines.append(",".join(map(str, cells)))
+    return "\n".join(lines) + "\n"

@@ -71,6 +71,12 @@ def call_serving_routes(call):
     call("decide", REQUEST)
     call("reward", {"id": "one", "reward": 1})
     call("reward", {"id": "other", "cancel": True}, fails=404)
+    for suffix in ("", "Unversioned"):
+        event = call(f"rank{suffix}", {"actions": [{"id": "a"}]}, version="v1.0").json["eventId"]
+        call(f"activateEvent{suffix}", version="v1.0", eventId=event)
+        call(f"rewardEvent{suffix}", {"value": 1}, version="v1.0", eventId=event)
+    call("rankSlots", version="v1.1-preview.1", fails=501)
+    call("exportLog")
 
 
 def call_shared_routes(call):
