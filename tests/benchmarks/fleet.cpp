@@ -12,9 +12,9 @@
 
 #include "cli/events/event_source.h"
 #include "common/config/config.h"
+#include "common/learning/model.h"
 #include "common/net/link_client.h"
 #include "common/wire/merge_codec.h"
-#include "node/replica.h"
 
 namespace fedbandit {
 namespace {
@@ -33,10 +33,8 @@ struct Options {
 
 Delta learn(const Options& options) {
   const Definition definition = load_config(options.config).models.front();
-  Replica replica;
-  replica.define(definition);
-  replica.start_run(1);
-  Model& model = *replica.find(definition->name());
+  LocalTally tally;
+  Model model(definition, tally);
   const auto source = open_events(options.file);
   for (Event event; source->next(event);) {
     Query query;
@@ -47,7 +45,7 @@ Delta learn(const Options& options) {
     model.count_settled(query, decision,
                         {.reward = event.reward_of(query.action(decision.action).id)});
   }
-  return *replica.begin_merge().deltas.at(0);
+  return {.models = {{definition->name(), {.tally = seal(tally)}}}};
 }
 
 class Fleet {

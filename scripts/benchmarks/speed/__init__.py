@@ -14,4 +14,5 @@ SECTIONS = {
     "coordinator": cluster.coordinator,
     "idle": cluster.idle,
     "wide": wide.survey,
+    "personalizer": serving.personalizer,
 }

@@ -15,6 +15,7 @@ from .shapes import CANDIDATES, FIXED, Shape
 WORKLOADS = {"fixed actions": FIXED, "candidates": CANDIDATES}
 IN_FLIGHT = 64
 PEAK_IN_FLIGHT = 1_024
+REQUESTS = "Requests a server CPU second"
 DAEMON = "VW's daemon"
 
 
@@ -50,25 +51,14 @@ def latency(job: Job) -> str:
 
 
 def http(job: Job) -> str:
-    events = FIXED.write_events(job.scratch / "events.jsonl")
-
-    def requests(server: Target) -> float:
-        return 2 * server.measure(events, job.repeats, connections=IN_FLIGHT).per_cpu_second
-
     with empty_http() as server:
-        ceiling = requests(server)
-    rates = []
-    for protocol in ("http", "personalizer"):
-        with fresh_cluster(job) as cluster:
-            rates.append(requests(node_target(cluster.node(), protocol)))
-    native, personalizer = rates
-    what = "Requests a server CPU second"
-    return report.figures(
-        [
-            Figure(what, native, ("empty Beast handler", ceiling), at_least=0.6),
-            Figure(f"{what}, Personalizer's routes", personalizer, ("native routes", native)),
-        ]
-    )
+        ceiling = ("empty Beast handler", _requests(job, server))
+    return report.figures([Figure(REQUESTS, _node_requests(job, "http"), ceiling, at_least=0.6)])
+
+
+def personalizer(job: Job) -> str:
+    native = ("native routes", _node_requests(job, "http"))
+    return report.figures([Figure(REQUESTS, _node_requests(job, "personalizer"), native)])
 
 
 def threads(job: Job) -> str:
@@ -91,6 +81,16 @@ def _beside_daemon(job: Job, shape: Shape, depth: int) -> tuple[Load, Load]:
         ours = node_target(cluster.node()).measure(events, job.repeats, depth=depth)
     with vw_daemon(candidates=shape.action_features > 0, actions=shape.actions) as daemon:
         return ours, daemon.measure(events, job.repeats, depth=depth)
+
+
+def _requests(job: Job, server: Target) -> float:
+    events = FIXED.write_events(job.scratch / "events.jsonl")
+    return 2 * server.measure(events, job.repeats, connections=IN_FLIGHT).per_cpu_second
+
+
+def _node_requests(job: Job, protocol: str) -> float:
+    with fresh_cluster(job) as cluster:
+        return _requests(job, node_target(cluster.node(), protocol))
 
 
 def _total_rate(job: Job, shape: Shape, nodes: int, threads: int) -> float:
