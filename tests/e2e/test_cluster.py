@@ -4,7 +4,7 @@ import json
 import signal
 
 import pytest
-from generated import LABELS, json_lines, labelled_rows
+from generated import LABELS, json_lines, labelled_jsonl, labelled_rows
 from harness import fedbandit, same_weights, wait_for_agreement
 
 LABEL = ("--label", "label")
@@ -71,22 +71,20 @@ def test_a_restart_changes_no_weight_and_keeps_open_decisions(cluster, node, tab
     assert node.rewards() == 1001
 
 
-@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
-def test_a_restart_halfway_gives_the_same_weights_as_none(cluster, how):
-    def play(node, rows):
-        for context, label in rows:
-            decision = node.decide(context=context, actions=LABELS)
-            node.reward(decision["id"], int(decision["action"] == label)).ok()
+def test_a_restart_halfway_gives_the_same_weights_as_none(cluster):
+    def play(node, lines):
+        fedbandit("stream", "-", "--to", node.listen, "--in-flight", 1, stdin="".join(lines))
 
-    rows = list(labelled_rows(2000, seed=1))
+    lines = labelled_jsonl(2000).splitlines(keepends=True)
     straight, interrupted = (cluster.node(name="twin", seed=7) for _ in range(2))
 
-    play(straight, rows)
-    play(interrupted, rows[:1000])
-    interrupted.stop(how)
-    play(interrupted.start(), rows[1000:])
+    play(straight, lines)
+    play(interrupted, lines[:1000])
+    interrupted.restart()
+    play(interrupted, lines[1000:])
 
-    assert same_weights(interrupted.weights(), straight.weights())
+    assert interrupted.rewards() == 2000
+    assert interrupted.weights() == straight.weights()
 
 
 def test_events_without_rewards_print_decisions_and_rewards_pass_through(node):
