@@ -70,7 +70,12 @@ def test_a_good_bank_travels_to_the_nodes(cluster, coordinator, tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "flags", "named"),
     [
-        ("ragged.csv", labelled_csv(50) + "1,2,3,clay,oak,extra\n", ["--label", "label"], "line 52"),
+        (
+            "ragged.csv",
+            labelled_csv(50) + "1,2,3,clay,oak,extra\n",
+            ["--label", "label"],
+            "line 52",
+        ),
         ("table.csv", labelled_csv(50), ["--label", "species"], "species"),
         ("events.jsonl", '{"actions": ["a"], "rewards": {"a": 1}}\n{"actions": 5}\n', [], "line 2"),
     ],
