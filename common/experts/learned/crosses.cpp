@@ -39,20 +39,46 @@ float share_of(const Row& row) {
   return 1 / std::sqrt(static_cast<float>(std::max<std::size_t>(row.keys.size(), 1)));
 }
 
-// Where a feature's crosses start. Arrays on both sides have consecutive keys, whose sums would
-// meet.
-std::uint64_t base_of(std::uint64_t key) { return random_at(key, 2); }
+// The key of a cross is the exclusive or of a key from each side. Each pair of names thus has a
+// region of the table, with a prior of its own: few pairs matter, and the rest should add no noise.
+constexpr TableShape kPairs{.region_bits = 7, .cell_bits = 11, .variance = 2};
+
+std::uint64_t pairing_key(std::uint64_t name_bits, std::uint64_t key) {
+  return name_bits << kPairs.cell_bits | key % (1U << kPairs.cell_bits);
+}
+
+// Scrambled, since both sides may have the same names, or arrays with consecutive keys.
+std::uint64_t pairing_key(const Row& action, std::size_t i) {
+  return pairing_key(random_at(action.name_bits(i), 2), random_at(action.keys[i], 3));
+}
+
+// Each two of the row's first few categories as one, keyed to be crossed with id_key(). They are
+// for actions without features, which tend to be few enough to learn something so specific.
+void couple(const Row& row, Row& couples) {
+  constexpr std::size_t kMostCoupled = 12;
+  couples.keys.clear();
+  for (std::size_t i = row.numbers; i < std::min(row.keys.size(), row.numbers + kMostCoupled);
+       ++i) {
+    for (std::size_t j = row.numbers; j < i; ++j) {
+      couples.keys.push_back(pairing_key(row.name_bits(i) + row.name_bits(j),
+                                         random_at(row.keys[i] + row.keys[j], 0)));
+    }
+  }
+  couples.values.assign(couples.keys.size(), 1);
+}
+
+std::uint64_t id_key(std::uint64_t id) { return pairing_key(0, id); }
 
 void add(Belief& sum, Belief weight, float value) {
   sum.mean += weight.mean * value;
   sum.variance += weight.variance * value * value;
 }
 
-// The row times the weights that start at `base`.
+// The row times its weights, whose keys are its own crossed with `base`.
 Belief product(const Weights& table, std::uint64_t base, const Row& row) {
   Belief sum{};
   for (std::size_t i = 0; i < row.keys.size(); ++i) {
-    add(sum, table.at(base + row.keys[i]), row.values[i]);
+    add(sum, table.at(base ^ row.keys[i]), row.values[i]);
   }
   return sum;
 }
@@ -60,44 +86,57 @@ Belief product(const Weights& table, std::uint64_t base, const Row& row) {
 }  // namespace
 
 Crosses::Crosses(const TallyScope& memory)
-    : contexts_(memory.section("contexts"), 1 << 13, 0.25),
-      ids_(memory.section("ids"), 1 << 14, 0.25),
-      ids_by_context_(memory.section("ids-by-context"), 1 << 16, 0.5),
-      features_(memory.section("features"), 1 << 13, 0.5),
-      features_by_context_(memory.section("features-by-context"), 1 << 16, 1) {}
+    : contexts_(memory.section("contexts"), {0, 13, 0.25}),
+      ids_(memory.section("ids"), {0, 14, 0.25}),
+      ids_by_context_(memory.section("ids-by-context"), {0, 16, 0.5}),
+      ids_by_couples_(memory.section("ids-by-couples"), kPairs),
+      features_(memory.section("features"), {0, 13, 0.25}),
+      features_by_context_(memory.section("features-by-context"), kPairs) {}
 
 void Crosses::score(const Query& query, const Row& context, std::span<const Row> actions,
                     const Outlook& outlook, std::span<float> scores) {
   ids_.open(outlook);
   ids_by_context_.open(outlook);
-  const Row* crossed = &context;
+  couple(context, couples_);
+  const bool coupled = actions.empty() && !couples_.keys.empty();
+  if (coupled) ids_by_couples_.open(outlook);
   if (!actions.empty()) {
     features_.open(outlook);
     features_by_context_.open(outlook);
-    crossed = &shorten(context, kLongestContext, short_context_);
+    pair_context(shorten(context, kLongestContext, short_context_));
     ++queries_;
   }
-  const auto optimism = static_cast<float>(1 * std::sqrt(outlook.dispersion));
+  const auto optimism =
+      static_cast<float>(std::sqrt(outlook.dispersion * std::log(outlook.count + 8)) / 3);
   const float share = share_of(context);
   for (std::size_t i = 0; i < scores.size(); ++i) {
     const std::uint64_t id = query.action(i).key;
-    Belief sum = actions.empty() ? Belief{} : judge_features(actions[i], *crossed);
+    Belief sum = actions.empty() ? Belief{} : judge_features(actions[i]);
     add(sum, ids_.at(id), 1);
     add(sum, product(ids_by_context_, id, context), share);
+    if (coupled) add(sum, product(ids_by_couples_, id_key(id), couples_), share_of(couples_));
     scores[i] = sum.mean + optimism * std::sqrt(sum.variance);
   }
 }
 
-Belief Crosses::judge_features(const Row& action, const Row& context) {
+void Crosses::pair_context(const Row& context) {
+  paired_context_ = context;
+  for (std::size_t i = 0; i < context.keys.size(); ++i) {
+    paired_context_.keys[i] = pairing_key(context.name_bits(i), context.keys[i]);
+  }
+}
+
+Belief Crosses::judge_features(const Row& action) {
   Belief sum{};
   add(sum, product(features_, 0, action), share_of(action));
   const Row& crossed = shorten(action, kLongestAction, short_action_);
-  const float share = share_of(crossed) * share_of(context);
+  const float share = share_of(crossed) * share_of(paired_context_);
   for (std::size_t i = 0; i < crossed.keys.size(); ++i) {
     const std::uint64_t key = crossed.keys[i];
     Memo& memo = memos_[key % memos_.size()];
     if (memo.key != key || memo.query != queries_) {
-      memo = {key, queries_, product(features_by_context_, base_of(key), context)};
+      memo = {key, queries_,
+              product(features_by_context_, pairing_key(crossed, i), paired_context_)};
     }
     add(sum, memo.belief, share * crossed.values[i]);
   }
@@ -105,15 +144,13 @@ Belief Crosses::judge_features(const Row& action, const Row& context) {
 }
 
 // Assumed density filtering: each weight takes a part of the surprise that follows its variance.
-std::span<const Term> Crosses::learn(const Lesson& lesson, const Row& context, const Row& action,
-                                     const Outlook& outlook) {
+float Crosses::learn(const Lesson& lesson, const Row& context, const Row& action,
+                     const Outlook& outlook) {
   list_terms(lesson.query.action(lesson.action).key, context, action, outlook);
-  Belief score{static_cast<float>(std::log(outlook.mean / (1 - outlook.mean))), 0};
+  Belief score{static_cast<float>(outlook.log_odds), 0};
   for (const Term& term : terms_) add(score, term.table->at(term.key), term.value);
 
-  // Doubt about the score flattens the logistic curve (MacKay 1992).
-  const Parabola parabola(score.mean / std::sqrt(1 + 0.39 * outlook.dispersion * score.variance),
-                          outlook);
+  const Parabola parabola(score.mean, outlook);
   const double stride = std::max(std::abs(lesson.count), 1.0);
   const double damping = 1 / (1 + stride * parabola.curvature * score.variance);
   const double curvature = damping * lesson.count * parabola.curvature;
@@ -123,7 +160,7 @@ std::span<const Term> Crosses::learn(const Lesson& lesson, const Row& context, c
     const double pull = precision * term.table->at(term.key).mean + surprise * term.value;
     term.table->add(term.key, precision, pull);
   }
-  return terms_;
+  return score.mean;
 }
 
 void Crosses::list_terms(std::uint64_t id, const Row& context, const Row& action,
@@ -131,7 +168,7 @@ void Crosses::list_terms(std::uint64_t id, const Row& context, const Row& action
   const auto list = [this](Weights& table, std::uint64_t base, const Row& row, float factor) {
     const float share = factor * share_of(row);
     for (std::size_t i = 0; i < row.keys.size(); ++i) {
-      if (row.values[i] != 0) terms_.push_back({&table, base + row.keys[i], share * row.values[i]});
+      if (row.values[i] != 0) terms_.push_back({&table, base ^ row.keys[i], share * row.values[i]});
     }
   };
   for (Weights* const table : {&contexts_, &ids_, &ids_by_context_}) table->open(outlook);
@@ -139,22 +176,28 @@ void Crosses::list_terms(std::uint64_t id, const Row& context, const Row& action
   list(ids_by_context_, id, context, 1);
   const Row& short_context = shorten(context, kLongestContext, short_context_);
   list(contexts_, 1, short_context, 1);
-  if (action.keys.empty()) return;
+  if (action.keys.empty()) {
+    couple(context, couples_);
+    if (!couples_.keys.empty()) ids_by_couples_.open(outlook);
+    list(ids_by_couples_, id_key(id), couples_, 1);
+    return;
+  }
 
   for (Weights* const table : {&features_, &features_by_context_}) table->open(outlook);
   list(features_, 0, action, 1);
+  pair_context(short_context);
   const Row& crossed = shorten(action, kLongestAction, short_action_);
   for (std::size_t i = 0; i < crossed.keys.size(); ++i) {
     if (crossed.values[i] == 0) continue;
-    list(features_by_context_, base_of(crossed.keys[i]), short_context,
+    list(features_by_context_, pairing_key(crossed, i), paired_context_,
          share_of(crossed) * crossed.values[i]);
   }
 }
 
-void Crosses::forget() {
+void Crosses::forget(Whose whose) {
   for (Weights* const table :
-       {&contexts_, &ids_, &ids_by_context_, &features_, &features_by_context_}) {
-    table->forget();
+       {&contexts_, &ids_, &ids_by_context_, &ids_by_couples_, &features_, &features_by_context_}) {
+    table->forget(whose);
   }
 }
 

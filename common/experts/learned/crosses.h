@@ -29,10 +29,11 @@ class Crosses {
   // features.
   void score(const Query& query, const Row& context, std::span<const Row> actions,
              const Outlook& outlook, std::span<float> scores);
-  // Returns the lesson's terms, which are valid until the next call.
-  std::span<const Term> learn(const Lesson& lesson, const Row& context, const Row& action,
-                              const Outlook& outlook);
-  void forget();
+  // Returns the score that the action had, without optimism.
+  float learn(const Lesson& lesson, const Row& context, const Row& action, const Outlook& outlook);
+  // Those of the last lesson.
+  [[nodiscard]] std::span<const Term> terms() const { return terms_; }
+  void forget(Whose whose);
 
  private:
   struct Memo {
@@ -41,12 +42,14 @@ class Crosses {
     Belief belief;
   };
 
-  Belief judge_features(const Row& action, const Row& context);
+  void pair_context(const Row& context);
+  Belief judge_features(const Row& action);
   void list_terms(std::uint64_t id, const Row& context, const Row& action, const Outlook& outlook);
 
   Weights contexts_;
   Weights ids_;
   Weights ids_by_context_;
+  Weights ids_by_couples_;
   Weights features_;
   Weights features_by_context_;
 
@@ -54,6 +57,8 @@ class Crosses {
   std::array<Memo, 256> memos_{};
   std::uint64_t queries_ = 0;
   Row short_context_;
+  Row paired_context_;
+  Row couples_;
   Row short_action_;
   std::vector<Term> terms_;
 };

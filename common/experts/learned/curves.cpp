@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <string>
 
 namespace fedbandit::learned {
@@ -11,12 +12,30 @@ constexpr std::size_t kMostActions = 128;
 // Beyond a few, actions that have features are learnt faster by a model that they share.
 constexpr std::size_t kMostActionsWithFeatures = 32;
 constexpr std::size_t kMostSums = std::size_t{2} << 20;
-constexpr std::size_t kRefitsPerQuery = 2;
 
 enum Count : std::uint8_t { kTries, kRewards, kCounts };
 
 constexpr std::size_t sums_per_action(std::size_t slots) {
   return Scatter::sums_for(slots) + Scatter::sums_for(kWaves + slots);
+}
+
+// Early on a stale fit costs much reward, and a merge leaves many behind at once.
+std::size_t refits_per_query(const Outlook& outlook) {
+  return 2 + static_cast<std::size_t>(32'768 / (outlook.count + 512));
+}
+
+// The sample grows as the square root of the scarcer outcome, so rare clicks are never skipped. A
+// power of two seldom changes between a decision's lessons, so they are picked or skipped together.
+std::uint64_t stride_for(const Lesson& lesson, double rewards, double failures) {
+  constexpr double kPlenty = 1024;
+  constexpr double kLargest = 32;
+  double square = std::max(std::min(rewards, failures), rewards / 16) / kPlenty;
+  // One more success of an action that nearly always succeeds tells least of all.
+  if (lesson.count > 0 && lesson.reward == lesson.count && rewards > failures) {
+    square = std::max(square, rewards * rewards / (kPlenty * (std::abs(failures) + 1024)));
+  }
+  return std::bit_floor(
+      static_cast<std::uint64_t>(std::sqrt(std::clamp(square, 1.0, kLargest * kLargest))));
 }
 
 }  // namespace
@@ -55,10 +74,10 @@ bool Curves::admit(const Query& query) {
 }
 
 void Curves::score(const Row& context, const Outlook& outlook, std::span<float> scores) {
-  refit(outlook, kRefitsPerQuery);
+  refit(outlook, refits_per_query(outlook));
   read_context(context, outlook.view);
   for (std::size_t i = 0; i < menu_.size(); ++i) {
-    rows_[i] = menu_[i]->regression.fit(outlook.view).values().data();
+    rows_[i] = menu_[i]->regression.fit(outlook.view).values();
   }
   dot_each(rows_, inputs_, scores.data());
   for (std::size_t i = 0; i < menu_.size(); ++i) {
@@ -67,21 +86,17 @@ void Curves::score(const Row& context, const Outlook& outlook, std::span<float> 
 }
 
 std::uint64_t Curves::count(const Lesson& lesson, View view) {
-  constexpr double kPlenty = 512;
-  constexpr double kLargestStride = 16;
   Arm& arm = *menu_[lesson.action];
   const double rewards = arm.counts.at(view, kRewards);
-  const double scarcer = std::min(rewards, arm.counts.at(view, kTries) - rewards);
-
+  const double failures = arm.counts.at(view, kTries) - rewards;
   const std::span<double> counts = arm.counts.add();
   counts[kTries] += lesson.count;
   counts[kRewards] += lesson.reward;
   arm.up_to_date = {};
-  return std::bit_floor(
-      static_cast<std::uint64_t>(std::clamp(scarcer / kPlenty, 1.0, kLargestStride)));
+  return stride_for(lesson, rewards, failures);
 }
 
-void Curves::learn(const Lesson& lesson, const Row& context, const Outlook& outlook) {
+float Curves::learn(const Lesson& lesson, const Row& context, const Outlook& outlook) {
   const std::size_t slots = slots_.size();
   if (lesson.count > 0) slots_.observe(context, lesson.count, room_for_slots());
   if (slots_.size() != slots) doubt_fits();
@@ -90,14 +105,15 @@ void Curves::learn(const Lesson& lesson, const Row& context, const Outlook& outl
   inputs_[Regression::kLead] = leads_[lesson.action];
 
   Arm& arm = *menu_[lesson.action];
-  const float* const weights = arm.regression.fit(outlook.view).values().data();
+  const float* const weights = arm.regression.fit(outlook.view).values();
   float score = 0;
   dot_each({&weights, 1}, inputs_, &score);
   precise_inputs_.assign(inputs_.begin(), inputs_.end());
   arm.regression.learn(lesson, precise_inputs_, score, outlook);
   if (lesson.reward != 0) {
-    arm.gaussian.learn(lesson.reward, std::span(precise_inputs_).subspan(kWaves));
+    arm.gaussian.learn(lesson.reward, std::span(precise_inputs_).subspan(kWaves), slots_.size());
   }
+  return score;
 }
 
 void Curves::follow_section() {
@@ -129,7 +145,11 @@ void Curves::doubt_fits() {
 // that no one request waits for many.
 void Curves::refit(const Outlook& outlook, std::size_t allowance) {
   const View view = outlook.view;
-  Progress progress{outlook.era, slots_.size(), {outlook.reward, 0}};
+  Progress progress{
+      outlook.era,
+      slots_.size(),
+      {outlook.reward,
+       static_cast<double>(std::bit_floor(static_cast<std::uint64_t>(outlook.count)))}};
   bool postponed = false;
   const auto is_its_turn = [&](const Fit& fit) {
     const Need need = fit.need(progress);
@@ -142,17 +162,18 @@ void Curves::refit(const Outlook& outlook, std::size_t allowance) {
   if (is_its_turn(pools_[view])) {
     std::vector<Gaussian*> all;
     for (auto& [key, arm] : arms_) all.push_back(&arm.gaussian);
-    const std::size_t size = slots_.size();
-    Gaussian::pool(all, view, size, pools_[view].renew(progress, size * size + 1));
+    pools_[view].renew(progress, Gaussian::pool(all, view, slots_.size()));
     doubt_fits();
   }
   for (Arm* const arm : menu_) {
     if (arm->up_to_date[view]) continue;
     postponed = false;
     const double rewards = arm->counts.at(view, kRewards);
-    progress.counts = {rewards, arm->counts.at(view, kTries) - rewards};
+    progress.counts = {rewards, arm->counts.at(view, kTries) - rewards,
+                       pools_[view].made_at().counts[1]};
     if (is_its_turn(arm->regression.fit(view))) {
-      arm->regression.refit(outlook, progress, menu_.size());
+      arm->regression.refit(outlook, progress, std::max(arm->counts.at(view, kTries), 0.0),
+                            menu_.size());
     }
     progress.counts = {rewards, pools_[view].made_at().counts[0]};
     if (is_its_turn(arm->gaussian.fit(view))) {
@@ -173,7 +194,7 @@ void Curves::read_context(const Row& context, View view) {
   rows_.resize(menu_.size());
   leads_.resize(menu_.size());
   for (std::size_t i = 0; i < menu_.size(); ++i) {
-    rows_[i] = menu_[i]->gaussian.fit(view).values().data() + kLanes;
+    rows_[i] = menu_[i]->gaussian.fit(view).values() + kLanes;
   }
   distance_each(rows_, slots, leads_.data());
   for (std::size_t i = 0; i < menu_.size(); ++i) leads_[i] += *(rows_[i] - kLanes);

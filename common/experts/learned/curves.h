@@ -32,7 +32,8 @@ class Curves {
 
   // Counts the lesson, and returns how many of the action's lessons one may stand for by now.
   std::uint64_t count(const Lesson& lesson, View view);
-  void learn(const Lesson& lesson, const Row& context, const Outlook& outlook);
+  // Returns the score that the action had, without optimism.
+  float learn(const Lesson& lesson, const Row& context, const Outlook& outlook);
 
  private:
   struct Arm {
@@ -62,7 +63,7 @@ class Curves {
   std::optional<std::uint64_t> menu_key_;
   std::vector<Arm*> menu_;
 
-  std::vector<float> inputs_;
+  AlignedFloats inputs_;
   std::vector<double> precise_inputs_;
   std::vector<float> leads_;
   std::vector<const float*> rows_;

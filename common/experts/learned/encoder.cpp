@@ -59,7 +59,8 @@ void Encoder::encode(const Features& features, Row& row) {
     if (std::isnan(features.numbers[i])) add_category(row, random_at(layout.keys[i], 1));
   }
   features.for_each_category([&](std::string_view name, std::string_view value) {
-    add_category(row, hash({name.data(), name.size() + 1 + value.size()}));
+    const std::uint64_t named = hash(name);
+    add_category(row, named ^ (hash(value, named) >> (64 - kValueBits)));
   });
 }
 

@@ -18,6 +18,8 @@ constexpr std::size_t kWidestPlainArray = 192;
 // Set in the keys of a wider array, such as an embedding. Other keys are less than this.
 constexpr std::uint64_t kBulk = std::uint64_t{1} << 52;
 
+constexpr unsigned kValueBits = 48;  // The rest of a category's key comes from its name.
+
 // Features as keyed values of about unit size: first the numbers, which are 0 where missing, and
 // then a 1 for each category and each missing number. An array's keys are consecutive.
 struct Row {
@@ -26,6 +28,10 @@ struct Row {
   std::size_t numbers = 0;
   std::uint64_t layout = 0;  // Equal for rows whose numbers have the same keys.
 
+  // A few bits that are the same for all the values of one category's name.
+  [[nodiscard]] std::uint64_t name_bits(std::size_t i) const {
+    return i < numbers ? keys[i] : keys[i] >> kValueBits;
+  }
   [[nodiscard]] std::span<const std::uint64_t> categories() const {
     return std::span(keys).subspan(numbers);
   }

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 
+#include "common/experts/learned/kernels.h"
 #include "common/experts/learned/view.h"
 
 namespace fedbandit::learned {
@@ -13,51 +14,42 @@ namespace fedbandit::learned {
 struct Progress {
   std::uint64_t era = 0;
   std::uint64_t size = 0;          // Of the fit's input.
-  std::array<double, 2> counts{};  // Of any two things that bear on it.
+  std::array<double, 3> counts{};  // Of things that bear on it.
 };
 
 enum class Need : std::uint8_t { nothing, refit_soon, refit_now };
 
-// Numbers derived from sums. They are renewed as the data grows by a fixed share, so all the refits
-// of a run cost only the logarithm of its length.
+// Numbers derived from sums. They are renewed as the data grows by a fixed share, so the refits of
+// a run number only the logarithm of its length. They are kept in Notes, as a restart must not
+// renew them.
 class Fit {
  public:
-  Fit(LocalSection& section, const std::string& name, View view)
-      : stamp_(section, "stamp/" + std::to_string(view) + "/" + name),
-        values_(&section.note("fit/" + std::to_string(view) + "/" + name)) {}
+  Fit(LocalSection& section, const std::string& name, View view);
 
-  [[nodiscard]] std::span<const float> values() const { return values_->read<float>(); }
-  [[nodiscard]] Progress made_at() const { return stamp_.get(); }
+  [[nodiscard]] const float* values() const { return values_.data(); }
+  [[nodiscard]] const Progress& made_at() const { return made_at_; }
 
   [[nodiscard]] Need need(const Progress& now) const {
-    const Progress then = made_at();
-    if (values().empty() || then.era != now.era || then.size != now.size) return Need::refit_now;
-    const bool grown =
-        now.counts[0] > due_after(then.counts[0]) || now.counts[1] > due_after(then.counts[1]);
-    return grown ? Need::refit_soon : Need::nothing;
+    if (values_.empty() || made_at_.era != now.era || made_at_.size != now.size) {
+      return Need::refit_now;
+    }
+    const bool due = now.counts[0] > due_[0] || now.counts[1] > due_[1] || now.counts[2] > due_[2];
+    return due ? Need::refit_soon : Need::nothing;
   }
 
-  // The values to fill in; there must be at least one.
-  std::span<float> renew(Progress now, std::size_t count) {
-    // Failures fall when late rewards come. Keeping the peaks stops a refit at each swing.
-    if (need(now) != Need::refit_now) {
-      for (std::size_t i = 0; i < 2; ++i) {
-        now.counts[i] = std::max(now.counts[i], made_at().counts[i]);
-      }
-    }
-    stamp_.edit() = now;
-    return values_->edit<float>(count);
-  }
+  // There must be at least one value.
+  void renew(Progress now, std::span<const float> values);
 
  private:
-  static double due_after(double count) { return count * (count < 500 ? 1.05 : 1.15) + 1e-6; }
+  void load();
 
-  Kept<Progress> stamp_;
-  Note* values_;
+  Kept<Progress> kept_progress_;
+  Note* kept_values_;
+  Progress made_at_;
+  std::array<double, 3> due_{};
+  AlignedFloats values_;
 };
 
-inline std::array<Fit, kViews> fits_for_views(LocalSection& section, const std::string& name) {
-  return {Fit(section, name, kAll), Fit(section, name, kRecent), Fit(section, name, kSite)};
-}
+std::array<Fit, kViews> fits_for_views(LocalSection& section, const std::string& name);
 
 }  // namespace fedbandit::learned

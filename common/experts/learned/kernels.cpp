@@ -46,68 +46,73 @@ HWY_INLINE Floats wave(Floats turns) {
 
 void make_waves_simd(std::span<const float> inputs, const float* frequencies, const float* phases,
                      float* out) {
-  static_assert(kWaves % (4 * kLanes) == 0);
+  constexpr std::size_t kAtOnce = kWaves / kLanes;
   const std::size_t step = hn::Lanes(kTag);
-  for (std::size_t k = 0; k < kWaves; k += 4 * step) {
-    Floats a = load(phases + k);
-    Floats b = load(phases + k + step);
-    Floats c = load(phases + k + 2 * step);
-    Floats d = load(phases + k + 3 * step);
-    const float* row = frequencies + k;
+  for (std::size_t first = 0; first < kWaves; first += kAtOnce * step) {
+    Floats turns[kAtOnce];
+#pragma GCC unroll 16
+    for (std::size_t k = 0; k < kAtOnce; ++k) turns[k] = load(phases + first + k * step);
+    const float* row = frequencies + first;
     for (const float input : inputs) {
-      a = hn::MulAdd(all(input), load(row), a);
-      b = hn::MulAdd(all(input), load(row + step), b);
-      c = hn::MulAdd(all(input), load(row + 2 * step), c);
-      d = hn::MulAdd(all(input), load(row + 3 * step), d);
+#pragma GCC unroll 16
+      for (std::size_t k = 0; k < kAtOnce; ++k) {
+        turns[k] = hn::MulAdd(all(input), load(row + k * step), turns[k]);
+      }
       row += kWaves;
     }
-    hn::StoreU(wave(a), kTag, out + k);
-    hn::StoreU(wave(b), kTag, out + k + step);
-    hn::StoreU(wave(c), kTag, out + k + 2 * step);
-    hn::StoreU(wave(d), kTag, out + k + 3 * step);
+#pragma GCC unroll 16
+    for (std::size_t k = 0; k < kAtOnce; ++k)
+      hn::StoreU(wave(turns[k]), kTag, out + first + k * step);
   }
 }
 
 void dot_each_simd(std::span<const float* const> rows, std::span<const float> x, float* out) {
+  const std::size_t step = hn::Lanes(kTag);
   for (const float* const row : rows) {
-    Floats sum = all(0);
-    for (std::size_t i = 0; i < x.size(); i += hn::Lanes(kTag)) {
-      sum = hn::MulAdd(load(row + i), load(&x[i]), sum);
+    Floats even = all(0);
+    Floats odd = all(0);
+    for (std::size_t i = 0; i < x.size(); i += 2 * step) {
+      even = hn::MulAdd(load(row + i), load(&x[i]), even);
+      odd = hn::MulAdd(load(row + i + step), load(&x[i + step]), odd);
     }
-    *out++ = total(sum);
+    *out++ = total(hn::Add(even, odd));
   }
 }
 
-// `start` plus the sum of x[j] times the j-th column, in four chains that overlap in the CPU.
-HWY_INLINE Floats combine(Floats start, const float* columns, std::span<const float> x) {
-  Floats a = start;
-  Floats b = all(0);
-  Floats c = all(0);
-  Floats d = all(0);
-  std::size_t j = 0;
-  for (; j + 4 <= x.size(); j += 4) {
-    a = hn::MulAdd(all(x[j]), load(columns + j * kLanes), a);
-    b = hn::MulAdd(all(x[j + 1]), load(columns + (j + 1) * kLanes), b);
-    c = hn::MulAdd(all(x[j + 2]), load(columns + (j + 2) * kLanes), c);
-    d = hn::MulAdd(all(x[j + 3]), load(columns + (j + 3) * kLanes), d);
+// Several maps at once share each load of x, and their sums overlap in the CPU.
+template <std::size_t kMaps>
+HWY_INLINE void distances(const float* const* maps, std::span<const float> x, float* out) {
+  Floats squares[kMaps];
+  Floats y[kMaps];
+#pragma GCC unroll 8
+  for (std::size_t m = 0; m < kMaps; ++m) squares[m] = all(0);
+  std::size_t start = 0;
+  for (std::size_t row = 0; row < x.size(); row += kLanes) {
+    const std::size_t columns = std::min(row + kLanes, x.size());
+    for (std::size_t lane = 0; lane < kLanes; lane += hn::Lanes(kTag)) {
+      std::size_t at = start + lane;
+#pragma GCC unroll 8
+      for (std::size_t m = 0; m < kMaps; ++m) y[m] = load(maps[m] + at);
+      for (const float input : x.first(columns)) {
+        at += kLanes;
+#pragma GCC unroll 8
+        for (std::size_t m = 0; m < kMaps; ++m)
+          y[m] = hn::MulAdd(all(input), load(maps[m] + at), y[m]);
+      }
+#pragma GCC unroll 8
+      for (std::size_t m = 0; m < kMaps; ++m) squares[m] = hn::MulAdd(y[m], y[m], squares[m]);
+    }
+    start += (1 + columns) * kLanes;
   }
-  for (; j < x.size(); ++j) a = hn::MulAdd(all(x[j]), load(columns + j * kLanes), a);
-  return hn::Add(hn::Add(a, b), hn::Add(c, d));
+#pragma GCC unroll 8
+  for (std::size_t m = 0; m < kMaps; ++m) out[m] = total(squares[m]);
 }
 
 void distance_each_simd(std::span<const float* const> maps, std::span<const float> x, float* out) {
-  for (const float* map : maps) {
-    Floats squares = all(0);
-    for (std::size_t row = 0; row < x.size(); row += kLanes) {
-      const std::size_t columns = std::min(row + kLanes, x.size());
-      for (std::size_t lane = 0; lane < kLanes; lane += hn::Lanes(kTag)) {
-        const Floats y = combine(load(map + lane), map + kLanes + lane, x.first(columns));
-        squares = hn::MulAdd(y, y, squares);
-      }
-      map += (1 + columns) * kLanes;
-    }
-    *out++ = total(squares);
-  }
+  std::size_t i = 0;
+  for (; i + 6 <= maps.size(); i += 6) distances<6>(&maps[i], x, out + i);
+  for (; i + 2 <= maps.size(); i += 2) distances<2>(&maps[i], x, out + i);
+  if (i < maps.size()) distances<1>(&maps[i], x, out + i);
 }
 
 void add_outer_simd(double weight, std::span<const double> rows, std::span<const double> columns,

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <boost/align/aligned_allocator.hpp>
 #include <cstddef>
 #include <span>
+#include <vector>
 
 namespace fedbandit::learned {
 
@@ -9,6 +11,10 @@ namespace fedbandit::learned {
 constexpr std::size_t kLanes = 8;
 constexpr std::size_t kWaves = 96;
 constexpr float kFarthest = 8;  // No compressed value is larger.
+
+// A load that straddles two cache lines costs twice as much.
+using AlignedFloats =
+    std::vector<float, boost::alignment::aligned_allocator<float, kLanes * sizeof(float)>>;
 
 constexpr std::size_t round_up(std::size_t size, std::size_t step) {
   return (size + step - 1) / step * step;
@@ -23,7 +29,7 @@ void compress(std::span<const float> shapes, std::span<float> values);
 void make_waves(std::span<const float> inputs, const float* frequencies, const float* phases,
                 float* out);
 
-// out[i] is the dot product of rows[i] and x.
+// out[i] is the dot product of rows[i] and x, whose size is a multiple of 2 kLanes.
 void dot_each(std::span<const float* const> rows, std::span<const float> x, float* out);
 
 // out[i] is the squared length of W x + b for the lower triangular W of maps[i], which lists, for

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "common/experts/learned/algebra.h"
+#include "common/experts/learned/draw.h"
 #include "common/experts/learned/kernels.h"
 #include "common/experts/learned/logistic.h"
 #include "common/experts/learned/slots.h"
@@ -16,7 +17,13 @@ namespace {
 constexpr double kConstantVariance = 1;
 constexpr double kLeadVariance = 0.05;
 constexpr double kWaveVariance = 24;
-constexpr double kSlotVariance = 4;
+constexpr double kSlotVariance = 8;
+
+// As in UCB, it shrinks with the action's tries and grows slowly with everyone's.
+double bonus(double tries, const Outlook& outlook) {
+  const double information = tries * std::min(outlook.mean, 0.1) + 0.25;
+  return 0.8 * std::sqrt(outlook.dispersion * std::log(outlook.count + 8) / information);
+}
 
 }  // namespace
 
@@ -32,9 +39,9 @@ void Regression::learn(const Lesson& lesson, std::span<const double> inputs, dou
   const Parabola parabola(score, outlook);
   const double curvature = lesson.count * parabola.curvature;
   const double known = std::max(pull_.at(outlook.view, 0), 1.0);
-  const double chance = std::min(48 * std::abs(curvature) / std::sqrt(known), 1.0);
+  const double chance = std::min(100 * std::abs(curvature) / std::cbrt(known * known), 1.0);
   const double sampled =
-      unit_interval(random_at(lesson.ticket, 3)) < chance ? curvature / chance : 0;
+      unit_interval(draw(lesson.ticket, Draw::curvature)) < chance ? curvature / chance : 0;
   if (sampled != 0) curvature_.add(sampled, inputs);
 
   const double pull = sampled * score + parabola.surprise(lesson.count, lesson.reward);
@@ -43,7 +50,8 @@ void Regression::learn(const Lesson& lesson, std::span<const double> inputs, dou
   add_outer(1, {&pull, 1}, inputs, &sums[1]);
 }
 
-void Regression::refit(const Outlook& outlook, const Progress& progress, std::size_t rivals) {
+void Regression::refit(const Outlook& outlook, const Progress& progress, double tries,
+                       std::size_t actions) {
   const std::size_t size = kWaves + progress.size;
   std::vector<double> matrix;
   curvature_.read(outlook.view, size, matrix);
@@ -55,21 +63,24 @@ void Regression::refit(const Outlook& outlook, const Progress& progress, std::si
     matrix[input * size + input] += 1 / variance;
     pull[input] += mean / variance;
   };
-  // The Gaussians are trusted as far as it looks as if some action earns the reward each time.
-  const double coverage = std::min(outlook.mean * static_cast<double>(rivals), 1.0);
+  // Where some action earns the reward each time, the context can all but decide which. Where
+  // rewards are rarer than that, it is likely to matter far less.
+  const double coverage = std::min(outlook.mean * static_cast<double>(actions), 1.0);
   believe(kConstant, std::log(coverage), kConstantVariance);
   believe(kLead, 0.5 * coverage * outlook.dispersion, kLeadVariance);
-  for (std::size_t i = kLead + 1; i < kWaves; ++i) believe(i, 0, kWaveVariance * 2 / kWaves);
+  for (std::size_t i = kLead + 1; i < kWaves; ++i) {
+    believe(i, 0,
+            coverage * coverage * std::min(1.0, 32.0 / static_cast<double>(progress.size + 1)) *
+                kWaveVariance * 2 / kWaves);  // A wave's mean square is 1/2.
+  }
   for (std::size_t i = kWaves; i < size; ++i) {
-    believe(i, 0, kSlotVariance / static_cast<double>(progress.size));
+    believe(i, 0, coverage * kSlotVariance / static_cast<double>(progress.size));
   }
 
-  const std::span<float> values =
-      fits_[outlook.view].renew(progress, round_up(size, Scatter::kBand) + 1);
-  std::ranges::fill(values, 0);
+  std::vector<float> values(round_up(size, Scatter::kBand) + 1);
   solve(matrix, pull, values);
-  values.back() =
-      static_cast<float>(2 * std::sqrt(outlook.dispersion / (std::max(sums[0], 0.0) + 0.25)));
+  values.back() = static_cast<float>(bonus(tries, outlook));
+  fits_[outlook.view].renew(progress, values);
 }
 
 }  // namespace fedbandit::learned

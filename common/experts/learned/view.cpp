@@ -21,14 +21,15 @@ void Block::read(View view, std::span<double> out) const {
   for (std::size_t i = 0; i < out.size(); ++i) out[i] -= gone[i];
 }
 
-void Block::forget() {
-  const std::span<double> both = forgotten_->edit<double>(2 * sum_->size());
-  sum_->read_cluster(both.first(sum_->size()));
-  sum_->read_site(both.last(sum_->size()));
+void Block::forget(Whose whose) {
+  const std::size_t size = sum_->size();
+  const std::span<double> both = forgotten_->edit<double>(2 * size);
+  if (whose == Whose::everyones) sum_->read_site(both.last(size));
+  for (std::size_t i = 0; i < size; ++i) both[i] = sum_->cluster(i) - at(kSite, i);
 }
 
-void forget(LocalSection& section) {
-  for (const auto& [id, sum] : section.sums()) Block(section, id.name, id.size).forget();
+void forget(LocalSection& section, Whose whose) {
+  for (const auto& [id, sum] : section.sums()) Block(section, id.name, id.size).forget(whose);
 }
 
 std::uint64_t number_in(std::string_view name) {

@@ -20,10 +20,14 @@ struct Outlook {
   std::uint64_t era = 0;  // Changes when the view starts afresh.
   double count = 0;
   double reward = 0;
-  double mean = 0;  // Strictly between 0 and 1.
+  double mean = 0;      // Strictly between 0 and 1.
+  double log_odds = 0;  // Of the mean.
   // The rewards' variance over that of a coin with their mean: 1 for clicks, less for amounts.
   double dispersion = 1;
 };
+
+// Whose lessons so far to drop from the recent and site views.
+enum class Whose : std::uint8_t { everyones, other_nodes };
 
 // A Sum that can be read in each view. It stays valid as long as the section's references do.
 class Block {
@@ -40,8 +44,7 @@ class Block {
   // The same for the first out.size() numbers.
   void read(View view, std::span<double> out) const;
 
-  // Drops what has been learnt so far from the recent and site views.
-  void forget();
+  void forget(Whose whose);
 
  private:
   [[nodiscard]] std::span<const double> forgotten(View view) const {
@@ -54,7 +57,7 @@ class Block {
 };
 
 // Block::forget() for every block.
-void forget(LocalSection& section);
+void forget(LocalSection& section, Whose whose);
 
 // The decimal number that a block's name starts with, or 0.
 std::uint64_t number_in(std::string_view name);
@@ -65,10 +68,14 @@ class Kept {
  public:
   Kept(LocalSection& section, std::string_view name) : note_(&section.note(name)) {}
 
-  [[nodiscard]] T get() const { return note_->read<T>().empty() ? T{} : note_->read<T>()[0]; }
+  [[nodiscard]] const T& get() const {
+    return note_->read<T>().empty() ? kZero : note_->read<T>()[0];
+  }
   T& edit() { return note_->edit<T>(1)[0]; }
 
  private:
+  static inline const T kZero{};
+
   Note* note_;
 };
 

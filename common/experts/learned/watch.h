@@ -1,10 +1,13 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "common/experts/expert.h"
-#include "common/experts/learned/crosses.h"
+#include "common/experts/learned/drop_alarm.h"
+#include "common/experts/learned/site_sketch.h"
 #include "common/experts/learned/view.h"
 
 namespace fedbandit::learned {
@@ -17,32 +20,34 @@ class Watch {
   // A late reward is taught as its difference from `default_reward`.
   Watch(LocalSection& section, double default_reward);
 
-  // Returns true if the world seems to have changed, and all blocks should now forget.
-  bool count(const Lesson& lesson);
-  void compare_sites(const Lesson& lesson, std::span<const Term> terms);
+  // Returns what every other section should now forget, if the world seems to have changed.
+  std::optional<Whose> count(const Lesson& lesson);
+  void compare_sites(const Lesson& lesson, std::span<const Term> terms) {
+    sites_.add(lesson, terms);
+  }
 
-  [[nodiscard]] bool is_in_use(View view) const;
-  // The narrowest view in use, around whose fits lessons are learnt.
-  [[nodiscard]] View leading() const;
-  [[nodiscard]] Outlook outlook(View view) const;
+  // Of the views in use, from the widest to the narrowest. There is always one.
+  std::span<const Outlook> outlooks();
 
  private:
   struct State {
     std::uint64_t era;
-    double shortfall;  // A cumulative sum of the evidence for a drop, as a log-likelihood ratio.
-    double silence;    // Decisions since the last late reward.
-    double patience;   // For how many decisions rewards may merely be on their way.
-    double next_comparison;
+    std::uint64_t outdated_merges;  // How many more may bring lessons from before the change.
+    double count;  // The recent view's count and reward when the rest was worked out.
+    double reward;
     std::uint64_t site_differs;
+    std::uint64_t views;
+    std::array<Outlook, kViews> outlooks;
+    DropAlarm drops;
   };
 
-  bool rewards_dropped(const Lesson& lesson, State& state) const;
-  [[nodiscard]] bool site_differs(bool did_before) const;
+  void review(State& state);
+  [[nodiscard]] Outlook outlook(View view, std::uint64_t era) const;
 
   LocalSection& section_;
   double default_reward_;
   Block totals_;
-  Block sketch_;
+  SiteSketch sites_;
   Kept<State> state_;
 };
 

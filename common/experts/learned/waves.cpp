@@ -18,7 +18,7 @@ double random_normal(std::uint64_t seed) {
 // In radians for each unit of the slot, which is one of `slots`.
 double frequency(std::size_t wave, std::size_t slot, std::size_t slots) {
   const double draw = random_normal(random_at(wave, slot));
-  if (wave % 2 == 0) return 1 * draw / std::sqrt(slots);
+  if (wave % 2 == 0) return draw / std::sqrt(slots);
   const std::size_t picks = 1 + wave % 3;
   for (std::size_t pick = 0; pick < picks; ++pick) {
     if (random_at(~wave, pick) % slots == slot) return 1.5 * draw / std::sqrt(picks);

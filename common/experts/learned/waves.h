@@ -2,7 +2,6 @@
 
 #include <array>
 #include <span>
-#include <vector>
 
 #include "common/experts/learned/kernels.h"
 
@@ -22,7 +21,7 @@ class Waves {
   }
 
  private:
-  std::vector<float> frequencies_;
+  AlignedFloats frequencies_;
   std::array<float, kWaves> phases_{};
 };
 

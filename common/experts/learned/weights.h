@@ -14,45 +14,52 @@ struct Belief {
   float variance;
 };
 
+struct TableShape {
+  unsigned region_bits;  // The higher bits of a key that count, which choose its region.
+  unsigned cell_bits;    // The lower ones, which choose its cell there.
+  double variance;       // The first guess at the weights' own.
+};
+
 // A hashed table of weights, each with a Gaussian belief. The tally holds the precision and the
-// precision times the mean, which add up across lessons and nodes. How large such weights tend to
-// be is estimated from the table itself, so a kind of term that carries only noise fades out.
+// precision times the mean, which add up across lessons and nodes. How large weights tend to be is
+// estimated for each region, so a region that carries only noise fades out.
 class Weights {
  public:
-  // `cells` is a power of two, and `variance` is the first guess at the weights' own.
-  Weights(LocalSection& section, std::size_t cells, double variance);
+  static constexpr unsigned kMostRegionBits = 7;
+
+  Weights(LocalSection& section, TableShape shape);
 
   // Brings the outlook's beliefs up to date, and makes them the ones that at() gives.
   void open(const Outlook& outlook);
   [[nodiscard]] Belief at(std::uint64_t key) const { return open_[key & mask_]; }
 
   void add(std::uint64_t key, double precision, double pull);
-  void forget() { learned::forget(section_); }
+  void forget(Whose whose) { learned::forget(section_, whose); }
 
  private:
   struct Prior {
     std::uint64_t era;
-    double due;  // The count at which to estimate it again.
-    double precision;
+    double due;  // The count at which to estimate it again, or 0.
+    double overall;
+    std::array<double, 1U << kMostRegionBits> precisions;
   };
   struct Beliefs {
     Beliefs(LocalSection& section, View view);
 
     Kept<Prior> prior;
-    std::vector<Belief> cells;  // Always what the sums and `precision` give, or empty.
-    double precision = 0;
+    std::vector<Belief> cells;  // Always what the sums and the prior give, or empty.
     std::uint64_t merges = 0;
   };
 
   Block& block(std::size_t index);
-  void find_blocks();
-  [[nodiscard]] double estimate_precision(const Outlook& outlook, double before) const;
+  void estimate_prior(const Outlook& outlook, Prior& prior) const;
+  void derive_beliefs(View view);
   template <class Visit>
   void for_each_cell(View view, Visit&& visit) const;
 
   LocalSection& section_;
+  TableShape shape_;
   std::uint64_t mask_;
-  double first_variance_;
   std::vector<std::optional<Block>> blocks_;
   std::array<Beliefs, kViews> views_;
   const Belief* open_ = nullptr;
