@@ -109,9 +109,9 @@ class CoordinatorServer final : public Host {
 
   void checkpoint() {
     if (server_.committer.fault()) return;
-    const WallTime now = Now::read().wall;
+    const Now now = Now::read();
     members_.expire(now);
-    custodian_.create_periodic(now);
+    custodian_.create_periodic(now.wall);
   }
 
   void shut_down() {

@@ -12,6 +12,9 @@ namespace {
 // A node that was away for more runs than this is taken for estranged.
 constexpr std::size_t kRunsKept = 1000;
 constexpr std::size_t kRestoresKept = 100;
+// Only a copy of a disk from before all these runs could send a forgotten origin's delta again.
+constexpr std::size_t kOriginsKeptForEachNode = 1000;
+constexpr std::size_t kOriginsKept = 100'000;
 
 template <class T>
 void append_bounded(std::vector<T>& items, T item, std::size_t most) {
@@ -55,6 +58,7 @@ MergeReply Ledger::merge(const MergeRequest& request, std::string_view sender, D
   count_busy(request, now);
   reply.busy_nodes =
       static_cast<std::uint32_t>(std::max({busy_origins_.size(), busy_before_, 1UL}));
+  reply.starts_over = !familiar;
   reply.changes = changes_since(familiar ? request.seen.version : 0);
   return reply;
 }
@@ -88,7 +92,8 @@ void Ledger::check_delta(const Delta& delta, std::string_view sender) const {
 
 void Ledger::add_delta(const Delta& delta, std::string_view sender) {
   const std::uint64_t version = next_version();
-  contents_.origins[delta.origin] = {std::string(sender), delta.sequence};
+  if (!contents_.origins.contains(delta.origin)) make_room_for_origin(sender);
+  contents_.origins[delta.origin] = {std::string(sender), delta.sequence, version};
   changed_origins_.insert(delta.origin);
 
   for (const auto& [model, part] : delta.models) {
@@ -106,6 +111,20 @@ void Ledger::add_delta(const Delta& delta, std::string_view sender) {
       for (const auto& [id, values] : section.blocks) versions.blocks[id] = version;
     }
   }
+}
+
+// A node that restarts without end pushes out its own origins, and nobody else's.
+void Ledger::make_room_for_origin(std::string_view owner) {
+  Origins& origins = contents_.origins;
+  const auto is_owned = [owner](const auto& origin) { return origin.second.owner == owner; };
+  const bool crowding =
+      std::cmp_greater_equal(std::ranges::count_if(origins, is_owned), kOriginsKeptForEachNode);
+  if (!crowding && origins.size() < kOriginsKept) return;
+  const auto stalest = std::ranges::min_element(origins, {}, [&](const auto& origin) {
+    return std::pair(crowding && !is_owned(origin), origin.second.version);
+  });
+  changed_origins_.insert(stalest->first);
+  origins.erase(stalest);
 }
 
 void Ledger::count_busy(const MergeRequest& request, Duration now) {
@@ -184,12 +203,8 @@ void Ledger::release_origins(std::string_view owner) {
   }
 }
 
-Origins Ledger::take_changed_origins() {
-  Origins changed;
-  for (const std::uint64_t origin : std::exchange(changed_origins_, {})) {
-    changed[origin] = contents_.origins.at(origin);
-  }
-  return changed;
+std::set<std::uint64_t> Ledger::take_changed_origins() {
+  return std::exchange(changed_origins_, {});
 }
 
 void Ledger::mark_defined(const std::string& model) {

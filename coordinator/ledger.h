@@ -20,6 +20,7 @@ struct LedgerHistory {
 struct OriginRecord {
   std::string owner;           // The node that first used the origin; no other may.
   std::uint64_t sequence = 0;  // The last delta added.
+  std::uint64_t version = 0;   // The ledger's, when that was.
 };
 
 using Origins = std::map<std::uint64_t, OriginRecord>;
@@ -61,7 +62,9 @@ class Ledger {
   [[nodiscard]] LedgerPosition position() const { return contents_.history.runs.back(); }
   // Version 0 gives everything.
   [[nodiscard]] LedgerChanges changes_since(std::uint64_t version) const;
-  Origins take_changed_origins();
+  [[nodiscard]] const Origins& origins() const { return contents_.origins; }
+  // Those that were forgotten are among them.
+  std::set<std::uint64_t> take_changed_origins();
 
  private:
   // The versions at which things last changed. They are not stored: after a restart, everything
@@ -81,6 +84,7 @@ class Ledger {
   [[nodiscard]] bool is_new(const Delta& delta) const;
   void check_delta(const Delta& delta, std::string_view sender) const;
   void add_delta(const Delta& delta, std::string_view sender);
+  void make_room_for_origin(std::string_view owner);
   void count_busy(const MergeRequest& request, Duration now);
   [[nodiscard]] Tally changed_blocks(const std::string& model, std::uint64_t version) const;
   void mark_defined(const std::string& model);

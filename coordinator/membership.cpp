@@ -92,10 +92,13 @@ const Member& Membership::revoke(std::string_view node) {
   return *matches.front();
 }
 
-void Membership::expire(WallTime now) {
+void Membership::expire(Now now) {
   std::erase_if(members_, [&](const auto& entry) {
     const Member& member = entry.second;
-    if (member.revoked || now - member.last_seen < kLongestAbsence) return false;
+    // Where it can be avoided, a clock that jumps must not shut members out.
+    const Duration absence =
+        member.last_heard ? now.steady - *member.last_heard : now.wall - member.last_seen;
+    if (member.revoked || absence < kLongestAbsence) return false;
     changed_.insert(member.key);
     return true;
   });

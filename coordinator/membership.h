@@ -43,7 +43,7 @@ class Membership {
   // `node` is a name or the start of a key. Throws Error unless it singles out one member.
   const Member& revoke(std::string_view node);
   // Forgets those that have been away so long that they need the join token again.
-  void expire(WallTime now);
+  void expire(Now now);
 
   [[nodiscard]] const ByName<Member>& members() const { return members_; }
   [[nodiscard]] MemberState state(const Member& member, Duration now) const;

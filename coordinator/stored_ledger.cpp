@@ -35,6 +35,7 @@ std::string encode(std::uint64_t origin, const OriginRecord& record) {
     out.setId(origin);
     out.setOwner(as_text(record.owner));
     out.setSequence(record.sequence);
+    out.setVersion(record.version);
   });
 }
 
@@ -52,7 +53,7 @@ Ledger::Contents StoredLedger::load(const Store& store) {
     contents.history = decode_history(*stored);
   store.for_each_value(Shelf::state, kOriginPrefix, [&](std::string_view bytes) {
     read_message<wire::Origin>(bytes, [&](wire::Origin::Reader in) {
-      contents.origins[in.getId()] = {in.getOwner(), in.getSequence()};
+      contents.origins[in.getId()] = {in.getOwner(), in.getSequence(), in.getVersion()};
     });
   });
   model_store_.load(store, models_);
@@ -63,8 +64,13 @@ Ledger::Contents StoredLedger::load(const Store& store) {
 }
 
 void StoredLedger::save(WriteBatch& batch) {
-  for (const auto& [origin, record] : ledger_.take_changed_origins()) {
-    batch.put(Shelf::state, kOriginPrefix + number_key(origin), encode(origin, record));
+  for (const std::uint64_t origin : ledger_.take_changed_origins()) {
+    std::string key = kOriginPrefix + number_key(origin);
+    if (const auto found = ledger_.origins().find(origin); found != ledger_.origins().end()) {
+      batch.put(Shelf::state, std::move(key), encode(origin, found->second));
+    } else {
+      batch.erase(Shelf::state, std::move(key));
+    }
   }
   const std::uint64_t version = ledger_.position().version;
   if (std::exchange(run_saved_, true) && version == saved_version_) return;

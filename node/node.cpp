@@ -26,8 +26,9 @@ void Node::recover(const NodeState& state) {
   const auto take_record = [&](std::uint64_t position, std::string_view bytes) {
     read_message<wire::Record>(bytes, [&](wire::Record::Reader record) {
       uptime_ = std::max(uptime_, Duration(record.getUptimeMs()));
-      books_.find(view_of(record.getModel()))
-          ->second.recover(record, position, position >= state.journal_learnt);
+      const auto book = books_.find(view_of(record.getModel()));
+      if (book == books_.end()) throw Error(Code::internal, "the journal names an unknown model");
+      book->second.recover(record, position, position >= state.journal_learnt);
     });
     return true;
   };

@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "common/base/hash.h"
-
 namespace fedbandit {
 namespace {
 
 // A node that restarts again and again while cut off then carries on under its last origin.
 constexpr std::size_t kMostUnsentRuns = 16;
+constexpr std::size_t kRestoresRemembered = 200;  // More than any one ledger lists.
 
 // Matches no ledger's epoch, so a model that was restored by hand starts over if it rejoins.
 constexpr Epoch kDiverged = 1;
@@ -42,6 +41,7 @@ Model* Replica::find(std::string_view name) {
 }
 
 void Replica::define(const Definition& definition) {
+  if (models_.find(definition->name()) == nullptr) return restore(definition, {});
   leave_ledger();
   models_.define(definition);
 }
@@ -61,6 +61,7 @@ void Replica::remove(std::string_view name) {
 void Replica::leave_ledger() { sync_.seen.version = 0; }
 
 void Replica::start_run(std::uint64_t origin) {
+  exchange_ = origin;
   if (sync_.origin != 0) {
     if (sync_.outbox.size() >= kMostUnsentRuns) return;
     seal_delta();
@@ -92,7 +93,7 @@ bool Replica::urgent() const {
 }
 
 MergeRequest Replica::begin_merge(std::optional<std::string> name) {
-  awaited_ = random_at(sync_.origin, exchanges_++);
+  awaited_ = ++exchange_;
   MergeRequest request{.exchange = *awaited_, .seen = sync_.seen};
   if (name) request.introduction = {std::move(*name), sync_.restores};
   // A node learns the cluster's epochs before it sends anything, and while a delta is
@@ -104,13 +105,38 @@ MergeRequest Replica::begin_merge(std::optional<std::string> name) {
   return request;
 }
 
+bool Replica::would_drop_own_learning(const MergeReply& reply) const {
+  const LedgerChanges& changes = reply.changes;
+  if (!changes.catalogue || (sync_.seen.version != 0 && !reply.starts_over)) return false;
+  return std::any_of(models_.begin(), models_.end(), [&](const auto& named) {
+    const auto& [name, local] = named;
+    if (local.model->decisions() == 0) return false;
+    const auto found = changes.models.find(name);
+    if (found == changes.models.end() || !found->second.source) return true;
+    const ModelChange& change = found->second;
+    return (local.epoch != kNeverJoined && local.epoch != change.epoch) ||
+           change.source->toml != local.definition()->source.toml;
+  });
+}
+
+// Those of earlier ledgers are kept, so that an old copy of one cannot pass for a new restore.
+void Replica::remember_restores(const std::vector<std::uint64_t>& restores) {
+  std::vector<std::uint64_t>& known = sync_.restores;
+  std::erase_if(known, [&](auto restore) { return std::ranges::count(restores, restore) != 0; });
+  known.insert(known.end(), restores.begin(), restores.end());
+  if (known.size() > kRestoresRemembered) {
+    known.erase(known.begin(), known.end() - kRestoresRemembered);
+  }
+}
+
 bool Replica::finish_merge(MergeReply reply) {
-  if (reply.exchange != awaited_ || reply.verdict != Verdict::merged) return false;
+  if (!awaits(reply) || reply.verdict != Verdict::merged) return false;
   LedgerChanges& changes = reply.changes;
+  for (const auto& [name, change] : changes.models) check(change.totals);
   models_.follow_definitions(changes);
   awaited_.reset();
   busy_nodes_ = reply.busy_nodes;
-  if (changes.catalogue) sync_.restores = changes.catalogue->restores;
+  if (changes.catalogue) remember_restores(changes.catalogue->restores);
 
   if (!joined() && !sync_.outbox.empty()) {
     // These totals lack the outbox, which has yet to be sent. The next merge brings them again.
@@ -125,6 +151,7 @@ bool Replica::finish_merge(MergeReply reply) {
   sync_.outbox.clear();
   sync_.seen = changes.position;
   models_.adopt_totals(std::move(changes));
+  merged_decisions_.clear();
   for (const auto& [name, local] : models_) merged_decisions_[name] = local.model->decisions();
   return true;
 }

@@ -48,20 +48,26 @@ class Replica {
   [[nodiscard]] bool urgent() const;
   // The state must be on disk before the request is sent. `name` introduces the node.
   MergeRequest begin_merge(std::optional<std::string> name = std::nullopt);
+  // Whether the reply answers the latest request.
+  [[nodiscard]] bool awaits(const MergeReply& reply) const { return reply.exchange == awaited_; }
+  // Whether the reply would drop learning that its ledger has never held: that of a node that ran
+  // alone with other models, or was estranged.
+  [[nodiscard]] bool would_drop_own_learning(const MergeReply& reply) const;
   // Returns whether the reply merged the latest request. Any other reply changes nothing, and
-  // neither does one with a definition that cannot be parsed, which throws Error.
+  // neither does one with an unfit definition or number, which throws Error.
   bool finish_merge(MergeReply reply);
 
  private:
   void seal_delta();
   void leave_ledger();
+  void remember_restores(const std::vector<std::uint64_t>& restores);
   template <class Edit>
   void edit_outbox(Edit edit);
 
   ModelSet models_;
   SyncState sync_;
   ByName<std::uint64_t> merged_decisions_;
-  std::uint64_t exchanges_ = 0;
+  std::uint64_t exchange_ = 0;  // Counts on from a random number, so that runs do not share one.
   std::optional<std::uint64_t> awaited_;
   std::uint32_t busy_nodes_ = 1;
   bool behind_ = false;

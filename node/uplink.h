@@ -1,33 +1,15 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
 #include <string>
 
 #include "common/net/link_client.h"
-#include "node/merge_schedule.h"
-#include "node/node.h"
-#include "service/custodian.h"
+#include "node/follower.h"
 #include "service/server.h"
 
 namespace fedbandit {
 
-struct UplinkStatus {
-  enum class State : std::uint8_t { connecting, merging, offline, estranged, refused };
-
-  std::string coordinator;
-  State state = State::connecting;
-  std::string problem;
-  std::optional<Now> last_merge;
-  std::uint64_t merges = 0;
-  std::uint64_t bytes_sent = 0;
-  std::uint64_t bytes_received = 0;
-};
-
-std::string_view name_of(UplinkStatus::State state);
-
 // Carries a node's merges to the coordinator and back, in the background. It moves bytes and time:
-// what is sent is up to Replica, and when to MergeSchedule.
+// every decision is Follower's.
 class Uplink {
  public:
   Uplink(Server& server, Node& node, Custodian& custodian, const std::string& coordinator);
@@ -37,23 +19,16 @@ class Uplink {
   // Hands over all that the node has learnt, or gives up soon, then calls `done`.
   void finish(Task done);
 
-  [[nodiscard]] const UplinkStatus& status() const { return status_; }
+  [[nodiscard]] const UplinkStatus& status() const { return follower_.status(); }
 
  private:
   void begin_merge();
   void on_outcome(const LinkOutcome& outcome);
-  void take_reply(MergeReply reply);
-  void fail(UplinkStatus::State state, const std::string& problem);
-  void wait_for_next();
 
-  Server& server_;
-  Node& node_;
-  Custodian& custodian_;
+  const Node& node_;
   LinkClient link_;
-  MergeSchedule schedule_;
+  Follower follower_;
   Timer timer_;
-  UplinkStatus status_;
-  bool exchanging_ = false;
 
   Task finished_;
   Timer finish_deadline_;

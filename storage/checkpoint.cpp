@@ -77,8 +77,10 @@ std::string encode_checkpoint(const Checkpoint& checkpoint) {
 Checkpoint decode_checkpoint(std::string_view file) {
   return read_message<wire::Checkpoint>(checked_message(file), [](wire::Checkpoint::Reader in) {
     Checkpoint checkpoint{.info = decode(in.getInfo())};
+    checkpoint.info.models.clear();
     for (const auto model : in.getModels()) {
       checkpoint.models.push_back({decode(model.getSource()), decode_tally(model)});
+      checkpoint.info.models.push_back(checkpoint.models.back().source.name);
       check(checkpoint.models.back().tally);
     }
     return checkpoint;

@@ -26,6 +26,7 @@ CheckpointStore::CheckpointStore(const Store& store, std::size_t keep)
   store.for_each_value(Shelf::state, kEntryPrefix, [this](std::string_view value) {
     read_message<wire::CheckpointEntry>(value, [this](wire::CheckpointEntry::Reader in) {
       entries_.push_back({decode(in.getInfo()), in.getSerial(), decode_texts(in.getFiles())});
+      next_serial_ = in.getSerial() + 1;
     });
   });
 }
@@ -75,7 +76,7 @@ void CheckpointStore::add(Checkpoint checkpoint, WriteBatch& batch) {
                                     quote(checkpoint.info.name) +
                                     "; delete it, or use another name");
   }
-  const std::uint64_t serial = entries_.empty() ? 0 : entries_.back().serial + 1;
+  const std::uint64_t serial = next_serial_++;
   Entry& entry = entries_.emplace_back(Entry{checkpoint.info, serial});
   for (Checkpoint::Part& part : checkpoint.models) {
     for (auto& [file, content] : part.source.files) {

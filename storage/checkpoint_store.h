@@ -39,6 +39,8 @@ class CheckpointStore {
   const Store& store_;
   std::size_t keep_;
   std::vector<Entry> entries_;  // Oldest first.
+  // Not reused in a run: the store may still hold a checkpoint whose removal is on its way.
+  std::uint64_t next_serial_ = 0;
 };
 
 }  // namespace fedbandit

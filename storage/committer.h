@@ -9,39 +9,28 @@
 #include <thread>
 #include <vector>
 
-#include "common/base/error.h"
-#include "storage/store.h"
+#include "storage/disk.h"
 
 namespace fedbandit {
-
-enum class Durability : std::uint8_t {
-  written,  // Survives the death of the process.
-  synced,   // Survives a power cut.
-};
 
 // Group commit. One thread writes batches in order and another syncs, so whoever needs only a write
 // never waits for a sync. A batch that fails is tried again until it succeeds: memory is already
 // ahead of it, and the disk must catch up without a gap.
-class Committer {
+class Committer final : public Disk {
  public:
-  using Fault = std::optional<Refusal>;
-  using Done = std::function<void(const Fault&)>;
   // Runs a task on the caller's thread. It is called from the others.
   using Post = std::function<void(std::function<void()>)>;
 
   Committer(Store& store, Post post);
   // Abandons what is not yet done.
-  ~Committer();
+  ~Committer() override;
 
-  void submit(WriteBatch batch);
-  // Calls `done` once all that was submitted is that durable, or as soon as the store fails. Where
-  // that is so already, it is called from in here.
-  void after(Durability durability, Done done);
+  void submit(WriteBatch batch) override;
+  void after(Durability durability, Done done) override;
 
-  // Set from a failure until the disk has caught up.
-  [[nodiscard]] Fault fault() const;
+  [[nodiscard]] Fault fault() const override;
   [[nodiscard]] std::uint64_t failures() const;
-  [[nodiscard]] std::size_t unwritten_bytes() const;
+  [[nodiscard]] std::size_t unwritten_bytes() const override;
 
  private:
   struct Waiter {

@@ -75,6 +75,9 @@ class RocksStore final : public Store {
   }
 
   ~RocksStore() override {
+    // Damage at the end of a log looks like a write that a power cut tore, and is passed over. In
+    // a table it cannot be mistaken, so a clean stop leaves nothing in the log.
+    if (!faulted_) db_->Flush({}, handles_).PermitUncheckedError();
     for (auto* handle : handles_) db_->DestroyColumnFamilyHandle(handle).PermitUncheckedError();
   }
 
@@ -135,7 +138,8 @@ class RocksStore final : public Store {
   void require(const rocksdb::Status& status) const {
     if (status.ok()) return;
     faulted_ = true;
-    throw Error(Code::unavailable, "storage: " + status.ToString());
+    throw Error(Code::unavailable,
+                (status.IsCorruption() ? "storage is damaged: " : "storage: ") + status.ToString());
   }
 
   // A failed write leaves RocksDB read-only. Resuming flushes what it holds and starts a new log.

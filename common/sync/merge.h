@@ -82,6 +82,8 @@ struct MergeReply {
   std::uint64_t exchange = 0;
   Verdict verdict = Verdict::merged;
   std::string reason;  // Why not.
+  // The node was estranged, and starts over from a restore that has since been made.
+  bool starts_over = false;
   LedgerChanges changes;
   Duration interval{};
   std::uint32_t busy_nodes = 1;  // How many have lately sent learning.

@@ -43,9 +43,20 @@ void ModelSet::define(const Definition& definition) {
 
 void ModelSet::remove(std::string_view name) { models_.erase(std::string(name)); }
 
+void ModelSet::check_change(const std::string& name, const ModelChange& change,
+                            const std::optional<Catalogue>& catalogue) const {
+  const LocalModel* local = find(name);
+  const bool fits = change.source ? change.source->name == name
+                                  : local != nullptr && local->epoch == change.epoch;
+  if (!fits || (catalogue && std::ranges::count(catalogue->models, name) == 0)) {
+    throw Error("it holds sums for model " + quote(name) + " without the definition");
+  }
+}
+
 void ModelSet::follow_definitions(const LedgerChanges& changes) {
   std::vector<std::pair<Definition, Epoch>> parsed;
   for (const auto& [name, change] : changes.models) {
+    check_change(name, change, changes.catalogue);
     if (change.source) parsed.emplace_back(parse_model(*change.source), change.epoch);
   }
   if (changes.catalogue) {

@@ -44,11 +44,14 @@ class ModelSet {
   void remove(std::string_view name);
 
   // Takes the ledger's catalogue, definitions and epochs. A model that never joined keeps its
-  // learning. Throws Error, having changed nothing, if a definition cannot be parsed.
+  // learning. Throws Error, having changed nothing, if a definition is missing or unfit.
   void follow_definitions(const LedgerChanges& changes);
   void adopt_totals(LedgerChanges changes);
 
  private:
+  void check_change(const std::string& name, const ModelChange& change,
+                    const std::optional<Catalogue>& catalogue) const;
+
   Limits limits_;
   ByName<LocalModel> models_;
   std::uint64_t incarnations_ = 0;

@@ -66,6 +66,7 @@ struct MergeReply {
   models @6 :List(ModelState);
   intervalMs @7 :UInt64;
   busyNodes @8 :UInt32;
+  startsOver @9 :Bool;
 
   enum Verdict {
     merged @0;

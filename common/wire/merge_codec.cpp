@@ -144,6 +144,7 @@ std::string encode(const MergeReply& reply) {
     out.setExchange(reply.exchange);
     out.setVerdict(static_cast<wire::MergeReply::Verdict>(reply.verdict));
     if (!reply.reason.empty()) out.setReason(as_text(reply.reason));
+    out.setStartsOver(reply.starts_over);
     out.setRun(changes.position.run);
     out.setVersion(changes.position.version);
     out.setIntervalMs(static_cast<std::uint64_t>(reply.interval.count()));
@@ -169,6 +170,7 @@ MergeReply decode_merge_reply(std::string_view message) {
     MergeReply reply{.exchange = in.getExchange(),
                      .verdict = static_cast<Verdict>(in.getVerdict()),
                      .reason = in.getReason(),
+                     .starts_over = in.getStartsOver(),
                      .changes = {.position = {in.getRun(), in.getVersion()}},
                      .interval = Duration(in.getIntervalMs()),
                      .busy_nodes = in.getBusyNodes()};

@@ -55,6 +55,7 @@ struct Origin {
   id @0 :UInt64;
   owner @1 :Text;
   sequence @2 :UInt64;
+  version @3 :UInt64;
 }
 
 struct Member {
