@@ -1,6 +1,7 @@
 """Runs the chosen sections of a benchmark and prints their results as Markdown."""
 
 import argparse
+import signal
 import tempfile
 from pathlib import Path
 
@@ -38,6 +39,8 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> None:
     arguments = parse_arguments()
+    # Unwinds as Ctrl-C does, so that no server is left running.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     name = arguments.benchmark
     OUTPUT.mkdir(parents=True, exist_ok=True)
     plots = (PAGE.parent if arguments.docs else OUTPUT) / "plots"
