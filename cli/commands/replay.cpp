@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "cli/commands.h"
+#include "cli/model_choice.h"
 #include "cli/replay/decision_file.h"
 #include "cli/replay/reward_report.h"
 #include "cli/terminal/progress_bar.h"
@@ -24,16 +25,6 @@ struct ReplayOptions {
   bool json = false;
 };
 
-Definition choose_model(const Config& config, const std::string& name) {
-  if (name.empty() && config.models.size() == 1) return config.models.front();
-  std::string names;
-  for (const Definition& model : config.models) {
-    if (model->name() == (name.empty() ? "default" : name)) return model;
-    names += (names.empty() ? "" : ", ") + quote(model->name());
-  }
-  throw Error("--model: name one of the configuration's models: " + names);
-}
-
 std::unique_ptr<DecisionFile> open_decisions(const ReplayOptions& options) {
   if (options.decisions.empty()) return nullptr;
   const std::string events = options.file.path == "-" ? "/dev/stdin" : options.file.path;
@@ -48,7 +39,7 @@ std::unique_ptr<DecisionFile> open_decisions(const ReplayOptions& options) {
 
 ModelSummary play_file(const ReplayOptions& options, RewardReport& report) {
   const Config config = load_config(options.config);
-  const Definition model = choose_model(config, options.model);
+  const Definition model = chosen_model(config, options.model);
   const std::unique_ptr<EventSource> events = open_events(options.file, config.limits);
   const std::unique_ptr<DecisionFile> decisions = open_decisions(options);
   ProgressBar progress;

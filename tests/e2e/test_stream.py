@@ -5,7 +5,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import PROGRAM, fedbandit, free_port, run, stream, wait_until
+from harness import PROGRAM, fedbandit, free_port, run, wait_until
 from harness.program import environment
 
 ASK = {"actions": ["a", "b"]}
@@ -98,11 +98,11 @@ def test_a_stream_goes_over_tls(cluster, tmp_path):
     assert "--tls" in stream([node], lines(EVENT), check=False).stderr
 
 
-def test_a_restore_does_not_end_a_stream(node, table):
+def test_a_restore_does_not_end_a_stream(node):
     node.command("checkpoint", "create", "empty")
     with ThreadPoolExecutor() as pool:
-        streaming = pool.submit(stream, table(3000), [node.listen], "--label", "label")
+        streaming = pool.submit(stream, [node], lines(*[EVENT] * 3000), "--json")
         while not streaming.done():
             node.command("checkpoint", "restore", "empty")
-    assert streaming.result()["events"] == 3000
+    assert json.loads(streaming.result().stdout)["events"] == 3000
     assert node.rewards() < 3000
