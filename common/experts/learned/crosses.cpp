@@ -54,8 +54,10 @@ std::uint64_t pairing_key(const Row& action, std::size_t i) {
 
 // Each two of the row's first few categories as one, keyed to be crossed with id_key(). They are
 // for actions without features, which tend to be few enough to learn something so specific.
-void couple(const Row& row, Row& couples) {
+void couple(const Row& row, std::span<const double> raw, Row& couples) {
   constexpr std::size_t kMostCoupled = 12;
+  constexpr std::size_t kMostCodes = 24;
+  constexpr double kLargestCode = 1e6;
   couples.keys.clear();
   for (std::size_t i = row.numbers; i < std::min(row.keys.size(), row.numbers + kMostCoupled);
        ++i) {
@@ -63,6 +65,14 @@ void couple(const Row& row, Row& couples) {
       couples.keys.push_back(pairing_key(row.name_bits(i) + row.name_bits(j),
                                          random_at(row.keys[i] + row.keys[j], 0)));
     }
+  }
+  // A whole number may well be a code, such as a weekday, so it also counts as a category.
+  for (std::size_t i = 0; raw.size() <= kMostCodes && i < raw.size(); ++i) {
+    if (!(std::abs(raw[i]) < kLargestCode)) continue;
+    const auto code = static_cast<std::int64_t>(raw[i]);
+    if (static_cast<double>(code) != raw[i]) continue;
+    couples.keys.push_back(
+        pairing_key(row.name_bits(i), random_at(row.keys[i], static_cast<std::uint64_t>(code))));
   }
   couples.values.assign(couples.keys.size(), 1);
 }
@@ -97,7 +107,7 @@ void Crosses::score(const Query& query, const Row& context, std::span<const Row>
                     const Outlook& outlook, std::span<float> scores) {
   ids_.open(outlook);
   ids_by_context_.open(outlook);
-  couple(context, couples_);
+  if (actions.empty()) couple(context, query.context().numbers, couples_);
   const bool coupled = actions.empty() && !couples_.keys.empty();
   if (coupled) ids_by_couples_.open(outlook);
   if (!actions.empty()) {
@@ -146,7 +156,7 @@ Belief Crosses::judge_features(const Row& action) {
 // Assumed density filtering: each weight takes a part of the surprise that follows its variance.
 float Crosses::learn(const Lesson& lesson, const Row& context, const Row& action,
                      const Outlook& outlook) {
-  list_terms(lesson.query.action(lesson.action).key, context, action, outlook);
+  list_terms(lesson, context, action, outlook);
   Belief score{static_cast<float>(outlook.log_odds), 0};
   for (const Term& term : terms_) add(score, term.table->at(term.key), term.value);
 
@@ -163,7 +173,7 @@ float Crosses::learn(const Lesson& lesson, const Row& context, const Row& action
   return score.mean;
 }
 
-void Crosses::list_terms(std::uint64_t id, const Row& context, const Row& action,
+void Crosses::list_terms(const Lesson& lesson, const Row& context, const Row& action,
                          const Outlook& outlook) {
   const auto list = [this](Weights& table, std::uint64_t base, const Row& row, float factor) {
     const float share = factor * share_of(row);
@@ -172,12 +182,13 @@ void Crosses::list_terms(std::uint64_t id, const Row& context, const Row& action
     }
   };
   for (Weights* const table : {&contexts_, &ids_, &ids_by_context_}) table->open(outlook);
+  const std::uint64_t id = lesson.query.action(lesson.action).key;
   terms_.assign({{&contexts_, 0, 1}, {&ids_, id, 1}});
   list(ids_by_context_, id, context, 1);
   const Row& short_context = shorten(context, kLongestContext, short_context_);
   list(contexts_, 1, short_context, 1);
   if (action.keys.empty()) {
-    couple(context, couples_);
+    couple(context, lesson.query.context().numbers, couples_);
     if (!couples_.keys.empty()) ids_by_couples_.open(outlook);
     list(ids_by_couples_, id_key(id), couples_, 1);
     return;

@@ -44,7 +44,8 @@ class Crosses {
 
   void pair_context(const Row& context);
   Belief judge_features(const Row& action);
-  void list_terms(std::uint64_t id, const Row& context, const Row& action, const Outlook& outlook);
+  void list_terms(const Lesson& lesson, const Row& context, const Row& action,
+                  const Outlook& outlook);
 
   Weights contexts_;
   Weights ids_;

@@ -85,6 +85,17 @@ void Curves::score(const Row& context, const Outlook& outlook, std::span<float> 
   }
 }
 
+void Curves::allow_for(const Backlog& backlog, const Outlook& outlook, const Query& query,
+                       std::initializer_list<std::span<float>> score_lists) const {
+  for (std::size_t i = 0; i < menu_.size(); ++i) {
+    const Block& counts = menu_[i]->counts;
+    const float correction =
+        backlog.correction(query.action(i).key, counts.at(outlook.view, kTries),
+                           counts.at(outlook.view, kRewards), outlook);
+    for (const std::span<float> scores : score_lists) scores[i] += correction;
+  }
+}
+
 std::uint64_t Curves::count(const Lesson& lesson, View view) {
   Arm& arm = *menu_[lesson.action];
   const double rewards = arm.counts.at(view, kRewards);

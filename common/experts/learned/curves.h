@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "common/experts/expert.h"
+#include "common/experts/learned/backlog.h"
 #include "common/experts/learned/gaussian.h"
 #include "common/experts/learned/regression.h"
 #include "common/experts/learned/slots.h"
@@ -29,6 +30,9 @@ class Curves {
 
   // Writes an optimistic score for each action.
   void score(const Row& context, const Outlook& outlook, std::span<float> scores);
+  // Adds to each list's scores what they lack while rewards are on their way.
+  void allow_for(const Backlog& backlog, const Outlook& outlook, const Query& query,
+                 std::initializer_list<std::span<float>> score_lists) const;
 
   // Counts the lesson, and returns how many of the action's lessons one may stand for by now.
   std::uint64_t count(const Lesson& lesson, View view);

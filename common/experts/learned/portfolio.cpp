@@ -31,6 +31,7 @@ Portfolio::Portfolio(const std::string& name, const TallyScope& memory, double d
     : context_encoder_(memory.section("context-scales")),
       action_encoder_(memory.section("action-scales")),
       watch_(memory.section("watch"), default_reward),
+      backlog_(memory.section("watch"), default_reward),
       crosses_(memory),
       blend_(memory.section("blend")),
       curves_section_(memory.section("curves")) {
@@ -42,6 +43,7 @@ Portfolio::Portfolio(const std::string& name, const TallyScope& memory, double d
 }
 
 void Portfolio::advise(const Query& query, Advice& advice) {
+  backlog_.note_query();
   context_encoder_.encode(query.context(), context_);
   const std::span<const Row> candidates = encode_candidates(query);
   const bool recurs = curves().open(query);
@@ -51,6 +53,9 @@ void Portfolio::advise(const Query& query, Advice& advice) {
     const float share = recurs ? blend_.share_of_crosses(outlook) : 1;
     if (share < 1) curves_->score(context_, outlook, curves_scores_);
     if (share > 0) crosses_.score(query, context_, candidates, outlook, crosses_scores_);
+    if (recurs && !backlog_.empty()) {
+      curves_->allow_for(backlog_, outlook, query, {curves_scores_, crosses_scores_});
+    }
     // The family that the blend favours also speaks for itself, so that EXP4 has the last word.
     if (share > 0.5) {
       advise_best(kCrosses, outlook.view, crosses_scores_, advice);
@@ -78,6 +83,7 @@ void Portfolio::learn_scales(const Query& query, std::uint64_t ticket) {
 }
 
 void Portfolio::learn(const Lesson& lesson) {
+  backlog_.note(lesson);
   if (const std::optional<Whose> whose = watch_.count(lesson)) {
     forget(curves_section_, *whose);
     crosses_.forget(*whose);

@@ -41,6 +41,7 @@ class Portfolio {
   Encoder context_encoder_;
   Encoder action_encoder_;
   Watch watch_;
+  Backlog backlog_;
   Crosses crosses_;
   Blend blend_;
   LocalSection& curves_section_;
