@@ -85,6 +85,17 @@ TEST_CASE("categories and missing values are learnt beside a million user ids") 
   CHECK(final_regret(world, 3000) < 0.05);
 }
 
+TEST_CASE("a choice that depends on two categories at once is learnt") {
+  const World world = [](Dice& dice, Round& round) {
+    const std::size_t time = dice.below(5);
+    const std::size_t weather = dice.below(5);
+    round.request.context.add_category("time", std::to_string(time));
+    round.request.context.add_category("weather", std::to_string(weather));
+    round.label(4, random_at(time, weather) % 4);
+  };
+  CHECK(final_regret(world, 1000) < 0.03);
+}
+
 TEST_CASE("a category with a hundred values is learnt") {
   const World world = [](Dice& dice, Round& round) {
     const std::size_t city = dice.below(100);
@@ -92,6 +103,28 @@ TEST_CASE("a category with a hundred values is learnt") {
     round.label(4, random_at(0, city) % 4);
   };
   CHECK(final_regret(world, 3000) < 0.05);
+}
+
+TEST_CASE("whole numbers are learnt as codes") {
+  const World world = [](Dice& dice, Round& round) {
+    const std::size_t store = dice.below(30);
+    round.request.context.add_number("store", static_cast<double>(store));
+    round.label(3, random_at(0, store) % 3);
+  };
+  CHECK(final_regret(world, 1000) < 0.02);
+}
+
+TEST_CASE("rewards on their way do not make the best action look bad") {
+  const World world = [](Dice&, Round& round) {
+    for (std::size_t i = 0; i < 3; ++i) round.offer(i, std::array{0.8, 0.95, 0.85}[i]);
+  };
+  double regret = 0;
+  for (std::uint64_t seed = 0; seed < 5; ++seed) {
+    Player player(seed);
+    player.set_delay(100);
+    regret += player.play(world, 3000) / 5;
+  }
+  CHECK(regret < 0.025);  // A random choice has 0.083.
 }
 
 TEST_CASE("interactions and rings are learnt") {

@@ -66,6 +66,12 @@ std::uint32_t Backlog::action_before(std::uint64_t decisions) const {
   return actions_.read<std::uint32_t>()[(state_.get().decisions - 1 - decisions) % kLongestBacklog];
 }
 
+Lesson Backlog::steady(Lesson lesson) const {
+  const bool early = static_cast<double>(state_.get().queries) < 2 * state_.get().lag;
+  if (early && lesson.count == 0) lesson.count = std::max(lesson.reward, 0.0);
+  return lesson;
+}
+
 float Backlog::correction(std::uint64_t action, double tries, double rewards,
                           const Outlook& outlook) const {
   const auto entry = waiting_.find(static_cast<std::uint32_t>(action));
@@ -78,7 +84,11 @@ float Backlog::correction(std::uint64_t action, double tries, double rewards,
                                    outlook.mean / 16, 1 - (1 - outlook.mean) / 16);
     return mean / (1 - mean);
   };
-  return std::log(static_cast<float>(odds(tries - waiting, rewards - waiting * default_reward_) /
+  // An action for which nothing has come yet is left to sink, so that the others get their turn.
+  const double come = std::abs(rewards - tries * default_reward_);
+  const auto trust = static_cast<float>(come / (come + 4 * outlook.dispersion));
+  return trust *
+         std::log(static_cast<float>(odds(tries - waiting, rewards - waiting * default_reward_) /
                                      odds(tries, rewards)));
 }
 

@@ -19,6 +19,10 @@ class Backlog {
   void note_query() { ++state_.edit().queries; }
   void note(const Lesson& lesson);
 
+  // The first decisions were learnt when every action seemed hopeless, with next to no curvature,
+  // so their rewards alone would throw the fits far off. Each comes with a count to steady it.
+  [[nodiscard]] Lesson steady(Lesson lesson) const;
+
   [[nodiscard]] bool empty() const { return waiting_.empty(); }
   // What to add to the log-odds of an action that has these tries and rewards in the outlook.
   [[nodiscard]] float correction(std::uint64_t action, double tries, double rewards,

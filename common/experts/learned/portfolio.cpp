@@ -99,8 +99,9 @@ void Portfolio::learn(const Lesson& lesson) {
   }
 }
 
-void Portfolio::learn_recurring(const Lesson& lesson, const Outlook& outlook) {
-  const std::uint64_t stride = curves_->count(lesson, outlook.view);
+void Portfolio::learn_recurring(const Lesson& taught, const Outlook& outlook) {
+  const std::uint64_t stride = curves_->count(taught, outlook.view);
+  const Lesson lesson = backlog_.steady(taught);
   const std::optional<Lesson> for_curves = sample(lesson, stride);
   if (!for_curves) return;
   context_encoder_.encode(lesson.query.context(), context_);

@@ -34,7 +34,7 @@ class Portfolio {
   Curves& curves();
   std::span<const Row> encode_candidates(const Query& query);
   void advise_best(Member member, View view, std::span<const float> scores, Advice& advice) const;
-  void learn_recurring(const Lesson& lesson, const Outlook& outlook);
+  void learn_recurring(const Lesson& taught, const Outlook& outlook);
   float teach_crosses(const Lesson& lesson, const Outlook& outlook);
 
   std::array<std::array<std::string, kViews>, kMembers> names_;
