@@ -6,6 +6,7 @@
 #include <rocksdb/table.h>
 
 #include <atomic>
+#include <mutex>
 
 #include "common/base/error.h"
 
@@ -13,6 +14,15 @@ namespace fedbandit {
 namespace {
 
 constexpr std::size_t kMegabyte = 1 << 20;
+
+// RocksDB's own log file aborts the process when it is written to twice on a full disk. Its faults
+// reach us as statuses anyway.
+class SilentLogger final : public rocksdb::Logger {
+ public:
+  SilentLogger() : Logger(rocksdb::FATAL_LEVEL) {}
+  using Logger::Logv;
+  void Logv(const char* /*format*/, va_list /*arguments*/) override {}
+};
 
 rocksdb::DBOptions database_options(rocksdb::Env* env) {
   rocksdb::DBOptions options;
@@ -26,9 +36,7 @@ rocksdb::DBOptions database_options(rocksdb::Env* env) {
   options.allow_fallocate = false;
   options.max_open_files = 256;
   options.max_manifest_file_size = 16 * kMegabyte;
-  options.info_log_level = rocksdb::WARN_LEVEL;
-  options.keep_log_file_num = 2;
-  options.max_log_file_size = kMegabyte;
+  options.info_log = std::make_shared<SilentLogger>();
   options.stats_dump_period_sec = 0;
   options.stats_persist_period_sec = 0;
   return options;
@@ -64,7 +72,10 @@ class RocksStore final : public Store {
     const rocksdb::Status status =
         rocksdb::DB::Open(database_options(env), folder, shelves(), &handles_, &opened);
     db_.reset(opened);
-    if (status.ok()) return;
+    if (status.ok()) {
+      prime();
+      return;
+    }
     const std::string detail = status.ToString();
     const char* cause = "cannot be opened";
     if (status.IsCorruption()) cause = "is damaged; move it away, or put back a copy";
@@ -102,13 +113,18 @@ class RocksStore final : public Store {
           break;
       }
     }
+    std::unique_lock lock(writing_);
     resume_after_fault();
     require(db_->Write({}, &changes));
+    lock.unlock();
     if (release != nullptr) drop_files_before(*release);
   }
 
   void sync() override {
+    // Syncing a log that has failed aborts, so the write in progress is heard out first.
+    std::unique_lock lock(writing_);
     resume_after_fault();
+    lock.unlock();
     require(db_->SyncWAL());
   }
 
@@ -144,7 +160,16 @@ class RocksStore final : public Store {
 
   // A failed write leaves RocksDB read-only. Resuming flushes what it holds and starts a new log.
   void resume_after_fault() {
-    if (faulted_.exchange(false)) require(db_->Resume());
+    if (!faulted_.exchange(false)) return;
+    require(db_->Resume());
+    prime();
+  }
+
+  // With nothing to flush, resuming would keep the log that failed, and the next write would abort.
+  void prime() {
+    rocksdb::WriteOptions unlogged;
+    unlogged.disableWAL = true;
+    require(db_->Delete(unlogged, ""));
   }
 
   // A range tombstone would overlap every file, and have them all rewritten.
@@ -156,6 +181,7 @@ class RocksStore final : public Store {
 
   std::unique_ptr<rocksdb::DB> db_;
   std::vector<rocksdb::ColumnFamilyHandle*> handles_;
+  std::mutex writing_;
   mutable std::atomic<bool> faulted_ = false;
 };
 
