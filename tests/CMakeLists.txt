@@ -22,6 +22,8 @@ foreach(folder ${test_folders})
   add_test(NAME ${name} COMMAND test_${name})
   add_dependencies(tests test_${name})
 endforeach()
+# The simulation's own code is a good part of its running time.
+target_compile_options(test_simulation PRIVATE -O1)
 
 add_custom_target(benchmarks)
 file(GLOB benchmark_sources CONFIGURE_DEPENDS benchmarks/*.cpp)

@@ -1,0 +1,137 @@
+// What the simulation's well-behaved nodes and short runs never reach.
+
+#include <spdlog/spdlog.h>
+
+#include <catch2/catch.hpp>
+#include <cmath>
+
+#include "common/wire/merge_codec.h"
+#include "tests/simulation/processes.h"
+#include "tests/support/memory_store.h"
+
+namespace fedbandit {
+namespace {
+
+using Catch::Contains;
+using namespace std::chrono_literals;
+
+struct Desk {
+  Desk() { spdlog::set_level(spdlog::level::off); }
+
+  MergeReply merge(const std::string& key, const MergeRequest& request) {
+    std::string reply;
+    coordinator.desk.take({key, "10.0.0.7"}, encode(request), {},
+                          [&](std::string_view message) { reply = message; });
+    coordinator.desk.flush();
+    while (coordinator.disk.has_unwritten()) coordinator.disk.write_one();
+    coordinator.disk.sync();
+    return decode_merge_reply(reply);
+  }
+
+  MergeRequest offer(std::uint64_t origin, std::vector<double> values = {1, 2}) {
+    const Ledger::Entry& entry = ledger().models().at("default");
+    const std::string section = section_prefix(entry.definition->learner_fingerprint) + "probe";
+    const Tally tally{{section, {.blocks = {{{"pair", 2}, std::move(values)}}}}};
+    return {
+        .introduction = Introduction{"paris"},
+        .deltas = {std::make_shared<Delta>(Delta{origin, 1, {{"default", {entry.epoch, tally}}}})}};
+  }
+
+  Ledger& ledger() { return coordinator.stored.ledger(); }
+
+  MemoryStore store;
+  Config config = parse_config("[models.default]\nexperts = [{ kind = 'supplied' }]");
+  CoordinatorProcess coordinator{store, config, 1};
+};
+
+TEST_CASE_METHOD(Desk, "an unfit contribution is refused whole, and its sender is named") {
+  const auto values =
+      GENERATE(std::vector<double>{1, NAN}, std::vector<double>{INFINITY, 1},
+               std::vector<double>{1e300, 1}, std::vector<double>{1}, std::vector<double>{1, 2, 3});
+  MergeRequest request = offer(1);
+  request.deltas.push_back(offer(2, values).deltas[0]);
+  const LedgerPosition before = ledger().position();
+
+  const MergeReply reply = merge("key", request);
+
+  CHECK(reply.verdict == Verdict::refused);
+  CHECK_THAT(reply.reason, Contains("paris") && Contains("10.0.0.7") && Contains("pair"));
+  CHECK(ledger().position() == before);
+}
+
+TEST_CASE_METHOD(Desk, "a node cannot speak for another, unless that one is revoked") {
+  CHECK(merge("first", offer(1)).verdict == Verdict::merged);
+  CHECK(merge("second", offer(1)).verdict == Verdict::refused);
+  ledger().release_origins("first");
+  CHECK(merge("second", offer(1)).verdict == Verdict::merged);
+}
+
+TEST_CASE_METHOD(Desk, "a node that restarts without end pushes out only its own origins") {
+  merge("quiet", offer(1));
+  for (std::uint64_t origin = 2; origin < 1100; ++origin) merge("restless", offer(origin));
+
+  const StoredLedger reopened(store, 2, 1s, {});
+  const Origins& origins = reopened.ledger().origins();
+  CHECK(origins.size() == 1001);
+  CHECK(origins.contains(1));
+  CHECK_FALSE(origins.contains(2));
+  CHECK(origins.contains(1099));
+}
+
+TEST_CASE_METHOD(Desk, "a node takes nothing from a reply with unfit sums") {
+  Replica replica;
+  replica.start_run(7);
+  MergeReply reply = merge("key", replica.begin_merge("paris"));
+  ModelChange& change = reply.changes.models.at("default");
+  SECTION("of the wrong length") { change.totals["section"].blocks[{"block", 9}] = {1}; }
+  SECTION("without a definition") { change.source.reset(); }
+  CHECK_THROWS_AS(replica.finish_merge(reply), Error);
+  CHECK_FALSE(replica.joined());
+  CHECK(replica.find("default") == nullptr);
+}
+
+TEST_CASE_METHOD(Desk, "members expire with absence, not with a jump of the clock") {
+  merge("key", offer(1));
+  constexpr std::chrono::days kLong{100};
+  coordinator.members.expire({.wall = WallTime(kLong)});
+  CHECK_FALSE(coordinator.members.admit("key", false));
+  coordinator.members.expire({.steady = kLong});
+  CHECK(coordinator.members.admit("key", false));
+}
+
+TEST_CASE("retries back off to two seconds, however urgent the merge") {
+  MergeSchedule schedule(1);
+  for (int failure = 0; failure < 100; ++failure) {
+    schedule.on_failure(0s);
+    CHECK_FALSE(schedule.due(0s, true));
+    CHECK(schedule.due(2s, false));
+  }
+  CHECK(schedule.deadline() >= 1s);
+  schedule.on_success(0s, 1min);
+  CHECK(schedule.due(0s, true));
+  CHECK_FALSE(schedule.due(59s, false));
+}
+
+TEST_CASE("a deferred decision and its early reward are learnt once, across restarts") {
+  MemoryStore store;
+  const Config config = parse_config("[models.default]\nexperts = [{ kind = 'supplied' }]");
+  std::uint64_t runs = 0;
+  const auto rewards_after = [&](Call::Kind kind) {
+    NodeProcess process(store, config, "paris", ++runs, {});
+    Call call{.kind = kind, .model = "default", .deferred = true};
+    call.request = {.id = "id", .advice = {{"expert", {{"action", 1}}}}};
+    process.node.serve({&call, 1}, {});
+    REQUIRE_FALSE(call.refusal);
+    process.commit({});
+    while (process.disk.has_unwritten()) process.disk.write_one();
+    return process.models().at("default").model->summary().rewards;
+  };
+  CHECK(rewards_after(Call::Kind::decide) == 0);
+  CHECK(rewards_after(Call::Kind::reward) == 0);
+  CHECK(rewards_after(Call::Kind::activate) == 1);
+  CHECK(rewards_after(Call::Kind::activate) == 1);
+  CHECK(rewards_after(Call::Kind::reward) == 1);
+}
+
+}  // namespace
+}  // namespace fedbandit

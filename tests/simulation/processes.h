@@ -1,0 +1,79 @@
+#pragma once
+
+#include <utility>
+
+#include "coordinator/merge_desk.h"
+#include "node/follower.h"
+#include "tests/simulation/stepped_disk.h"
+
+namespace fedbandit {
+
+// One run of a node and of a coordinator: the production cores, wired as the servers wire them.
+
+class NodeProcess final : public Host {
+ public:
+  NodeProcess(Store& store, const Config& config, std::string name, std::uint64_t run, Now now)
+      : disk(store),
+        node(store, {.name = std::move(name), .seed = run, .run = run, .limits = config.limits},
+             now),
+        custodian(*this, store, config.checkpoint_keep),
+        follower(node, custodian, disk, "the coordinator") {
+    if (!node.replica().joined()) custodian.start(config, true);
+  }
+
+  [[nodiscard]] const ModelSet& models() const override { return node.replica().models(); }
+  [[nodiscard]] std::uint64_t revision() const override { return node.log().journal().end(); }
+  void describe(JsonWriter& /*status*/) const override {}
+  void measure(Metrics& /*metrics*/) const override {}
+  void define(const Definition& definition) override {
+    node.update([&](Replica& replica) { replica.define(definition); });
+  }
+  void remove(const std::string& model) override {
+    node.update([&](Replica& replica) { replica.remove(model); });
+  }
+  void restore(const Definition& definition, Tally tally) override {
+    node.update([&](Replica& replica) { replica.restore(definition, tally); });
+  }
+  void commit(WriteBatch batch) override {
+    disk.submit(node.take_writes(disk.unwritten_bytes(), std::move(batch)));
+  }
+
+  SteppedDisk disk;
+  Node node;
+  Custodian custodian;
+  Follower follower;
+};
+
+class CoordinatorProcess final : public Host {
+ public:
+  CoordinatorProcess(Store& store, const Config& config, std::uint64_t run)
+      : disk(store),
+        stored(store, run, config.merge_interval, config.limits),
+        members(store, config.merge_interval),
+        custodian(*this, store, config.checkpoint_keep),
+        desk(stored, members, disk) {
+    custodian.start(config, false);
+  }
+
+  [[nodiscard]] const ModelSet& models() const override { return stored.models(); }
+  [[nodiscard]] std::uint64_t revision() const override {
+    return stored.ledger().position().version;
+  }
+  void describe(JsonWriter& /*status*/) const override {}
+  void measure(Metrics& /*metrics*/) const override {}
+  void define(const Definition& definition) override { stored.ledger().define(definition); }
+  void remove(const std::string& model) override { stored.ledger().remove(model); }
+  void restore(const Definition& definition, Tally tally) override {
+    stored.ledger().restore(definition, std::move(tally));
+  }
+  void refound() override { stored.ledger().refound(); }
+  void commit(WriteBatch batch) override { desk.commit(std::move(batch)); }
+
+  SteppedDisk disk;
+  StoredLedger stored;
+  Membership members;
+  Custodian custodian;
+  MergeDesk desk;
+};
+
+}  // namespace fedbandit

@@ -1,0 +1,208 @@
+#include "tests/simulation/site.h"
+
+#include <algorithm>
+
+namespace fedbandit::simulation {
+namespace {
+
+std::pair<std::uint64_t, std::uint64_t> newest_delta(const Node& node) {
+  const auto& outbox = node.replica().sync_state().outbox;
+  if (outbox.empty()) return {};
+  return {outbox.back()->origin, outbox.back()->sequence};
+}
+
+bool includes(FactIds larger, FactIds smaller) {
+  std::ranges::sort(larger);
+  std::ranges::sort(smaller);
+  return std::ranges::includes(larger, smaller);
+}
+
+}  // namespace
+
+Site::Site(std::size_t index, const Config& config, History& history, Network& network)
+    : index_(index), config_(config), history_(history), network_(network) {
+  wipe();
+}
+
+void Site::start() {
+  if (process_) return;
+  truth_ = drive_.open();
+  forget_lost_facts();
+  ++runs_;
+  // Two of the nodes share a name.
+  process_ = std::make_unique<NodeProcess>(drive_.store, config_, index_ < 2 ? "twin" : "other",
+                                           history_.dice.bits() | 1, history_.now);
+  awaits_reply_ = false;
+  for (const auto& [name, local] : process_->models()) truth_.models[name];
+  // A new origin takes over only once the last run's learning is sealed.
+  if (process_->node.replica().sync_state().origin == process_->node.settings().run) {
+    last_sealed_ = {};
+    note_sealing();
+  }
+  last_sealed_ = newest_delta(process_->node);
+  stamp();
+  check();
+}
+
+void Site::forget_lost_facts() {
+  std::erase_if(tickets_, [this](const std::shared_ptr<Ticket>& ticket) {
+    if (ticket->rewarded >= truth_.horizon) {
+      require(!ticket->acknowledged, "an acknowledged reward survives a power cut");
+      ticket->rewarded.reset();
+      ++history_.seen["unacknowledged reward lost"];
+    }
+    if (ticket->decided < truth_.horizon) return false;
+    require(!ticket->answered || lost_power_, "an answered decision survives a kill");
+    return true;
+  });
+  lost_power_ = false;
+}
+
+void Site::kill() { process_.reset(); }
+
+void Site::cut_power() {
+  if (!process_) return;
+  kill();
+  drive_.store.lose_power(history_.dice.below(drive_.store.unsynced_batches() + 1));
+  lost_power_ = true;
+}
+
+void Site::wipe() {
+  kill();
+  drive_.store = {};
+  copy_.reset();
+  key_ = std::to_string(history_.dice.bits());
+  tickets_.clear();
+}
+
+void Site::copy_disk() {
+  if (!process_) return;
+  copy_ = drive_.store;
+  copy_->lose_power();
+}
+
+// The promises leave out the decisions that were pending on the copy.
+void Site::roll_back() {
+  if (!copy_) return;
+  kill();
+  drive_.store = *copy_;
+  tickets_.clear();
+  std::erase_if(network_, [this](const Message& message) { return message.node == index_; });
+  ++history_.seen["node rolled back"];
+}
+
+void Site::pass_time(Duration time) {
+  if (process_) uptime_ += time;
+}
+
+void Site::tick() {
+  if (!process_) return;
+  process_->node.tick(history_.now);
+  if (!process_->disk.fault()) process_->commit({});
+  stamp();
+}
+
+void Site::write() {
+  if (process_) process_->disk.write_one();
+}
+
+void Site::sync() {
+  if (process_) process_->disk.sync();
+}
+
+std::string Site::export_checkpoint(const std::string& name) {
+  process_->custodian.create(name, std::nullopt, history_.now.wall);
+  stamp();
+  while (process_->disk.has_unwritten()) write();
+  return process_->custodian.export_file(name, std::nullopt);
+}
+
+void Site::poll() {
+  if (!process_ || !process_->follower.due(history_.now.steady)) return;
+  auto request = std::make_shared<Message>(Message{.node = index_, .key = key_});
+  offered_ = process_->node.replica().joined();
+  process_->follower.begin_merge([this, request](const Disk::Fault& fault, std::string bytes) {
+    if (fault) return process_->follower.fail(*fault, history_.now);
+    note_sealing();
+    if (offered_) request->offered = truth_.models;
+    request->bytes = std::move(bytes);
+    network_.push_back(*request);
+    awaits_reply_ = true;
+  });
+  note_sealing();
+  stamp();
+}
+
+void Site::note_sealing() {
+  const auto newest = newest_delta(process_->node);
+  if (std::exchange(last_sealed_, newest) == newest || newest.first == 0) return;
+  for (auto& [name, model] : truth_.models) {
+    model.sealed.insert(model.sealed.end(), model.fresh.begin(), model.fresh.end());
+    model.fresh.clear();
+  }
+}
+
+void Site::time_out() {
+  if (!process_ || !std::exchange(awaits_reply_, false)) return;
+  process_->follower.fail({Code::unavailable, "no reply"}, history_.now);
+}
+
+void Site::receive(const Message& reply) {
+  if (!process_ || !std::exchange(awaits_reply_, false)) return;
+  const std::uint64_t merges = process_->follower.status().merges;
+  process_->follower.take_reply(reply.bytes, history_.now);
+  if (process_->follower.status().merges != merges) follow(*reply.ledger);
+  stamp();
+  check();
+}
+
+void Site::follow(const LedgerTruth& ledger) {
+  // A node with an outbox from before it joined takes the sums only once it has sent that.
+  const bool takes_sums = process_->node.replica().sync_state().outbox.empty();
+  require(takes_sums || !offered_, "a merge empties the outbox");
+  std::erase_if(truth_.models, [&](const auto& own) { return !ledger.models.contains(own.first); });
+  for (const auto& [name, theirs] : ledger.models) {
+    const auto [entry, added] = truth_.models.try_emplace(name);
+    NodeTruth::Model& own = entry->second;
+    if (added || (own.line != 0 && own.line != theirs.line)) {
+      require(added || !history_.blank_lines.contains(theirs.line),
+              "a coordinator with an empty disk takes nothing from a node");
+      own = {.valid_from = history_.facts.size()};
+    }
+    require(includes(theirs.counted, own.merged), "a coordinator never shrinks what a node knows");
+    own.line = theirs.line;
+    if (!takes_sums) continue;
+    own.merged = theirs.counted;
+    own.sealed.clear();
+  }
+}
+
+void Site::check() const {
+  require(std::ranges::distance(process_->models()) == std::ssize(truth_.models),
+          "a node has the models that it should");
+  for (const auto& [name, model] : truth_.models) {
+    history_.check(process_->models().at(name), model.all());
+  }
+  const Limits& limits = config_.limits;
+  for (const auto& [name, book] : process_->node.books()) {
+    require(book.pending().size() <= limits.pending_decisions || runs_ > 1, "memory is bounded");
+  }
+  // Rewards are still taken when the journal is full.
+  require(drive_.store.bytes(Shelf::journal) < 2 * limits.log_bytes, "the journal is bounded");
+  if (process_->node.log().journal().start() > 0) ++history_.seen["journal trimmed"];
+}
+
+void Site::check_acknowledged(const LedgerTruth& ledger, bool unbroken) const {
+  for (const std::shared_ptr<Ticket>& ticket : tickets_) {
+    const auto model = ledger.models.find(ticket->model);
+    if (!ticket->acknowledged || model == ledger.models.end()) continue;
+    if (!unbroken && ticket->line != model->second.line) continue;
+    const Definition& present = process_->models().at(ticket->model).definition();
+    if (present->learner_fingerprint != ticket->definition->learner_fingerprint) continue;
+    require(std::ranges::count(model->second.counted, *ticket->rewarded) == 1,
+            "an acknowledged reward reaches the cluster");
+    ++history_.seen["acknowledged reward merged"];
+  }
+}
+
+}  // namespace fedbandit::simulation

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tests/simulation/network.h"
+#include "tests/simulation/processes.h"
+
+namespace fedbandit::simulation {
+
+// A node's machine across its restarts, with the clients that call it. Each method is one step,
+// and throws if it sees a promise broken.
+class Site {
+ public:
+  Site(std::size_t index, const Config& config, History& history, Network& network);
+
+  [[nodiscard]] NodeProcess* process() { return process_.get(); }
+  [[nodiscard]] const NodeTruth& truth() const { return truth_; }
+
+  void start();
+  void kill();
+  void cut_power();
+  void wipe();
+  void copy_disk();
+  void roll_back();
+
+  void pass_time(Duration time);
+  void tick();
+  void write();
+  void sync();
+  void serve();
+  // Returns the file of a new checkpoint.
+  std::string export_checkpoint(const std::string& name);
+
+  void poll();
+  void time_out();
+  void receive(const Message& reply);
+
+  void check() const;
+  // For a cluster at rest. `unbroken` says that no model has ever started over.
+  void check_acknowledged(const LedgerTruth& ledger, bool unbroken) const;
+
+  bool cut_off = false;
+
+ private:
+  // A decision as its client remembers it.
+  struct Ticket {
+    std::string model;
+    std::string id;
+    std::string action;
+    double probability = 0;
+    ByExpert shares{};  // What each expert gave the action.
+    Definition definition;
+    Line line = 0;
+    Duration deadline{};
+    std::size_t run = 0;
+    FactId decided = 0;
+    std::optional<FactId> rewarded;
+    bool answered = false;
+    bool acknowledged = false;
+  };
+
+  struct Errand {
+    std::shared_ptr<Ticket> ticket;
+    bool repeats_decision = false;
+  };
+
+  Errand ask(Call& call);
+  void ask_to_decide(Call& call, Ticket& ticket);
+  void note_decision(const Call& call, const std::shared_ptr<Ticket>& ticket);
+  void note_reward(const Call& call, Ticket& ticket);
+  [[nodiscard]] bool is_open(const Ticket& ticket) const;
+  FactId learn(const Ticket& ticket, Fact fact, double scaled_reward);
+
+  void forget_lost_facts();
+  void note_sealing();
+  void follow(const LedgerTruth& ledger);
+  void stamp() { drive_.stamp(process_->disk, truth_); }
+
+  std::size_t index_;
+  const Config& config_;
+  History& history_;
+  Network& network_;
+
+  Drive<NodeTruth> drive_;
+  std::optional<MemoryStore> copy_;
+  std::string key_;
+  std::unique_ptr<NodeProcess> process_;
+  NodeTruth truth_;
+  std::size_t runs_ = 0;
+  Duration uptime_{};
+  bool lost_power_ = false;
+  bool awaits_reply_ = false;
+  bool offered_ = false;  // The latest request carried the outbox.
+  std::pair<std::uint64_t, std::uint64_t> last_sealed_;
+
+  std::vector<std::shared_ptr<Ticket>> tickets_;
+};
+
+}  // namespace fedbandit::simulation
