@@ -15,7 +15,7 @@ class Blend {
  public:
   explicit Blend(LocalSection& section);
 
-  // From 0 to 1. A share that has proved small is rounded away, which saves a family's work.
+  // From 0 to 1. At either end, one family's work can be saved.
   float share_of_crosses(const Outlook& outlook);
   void learn(const Lesson& lesson, double curves_score, double crosses_score,
              const Outlook& outlook);

@@ -87,12 +87,14 @@ void Curves::score(const Row& context, const Outlook& outlook, std::span<float> 
 
 void Curves::allow_for(const Backlog& backlog, const Outlook& outlook, const Query& query,
                        std::initializer_list<std::span<float>> score_lists) const {
+  // The waiting decisions bear most on contexts like their own, which this one may not be.
+  const float reach = query.context().empty() ? 1 : 0.5F;
   for (std::size_t i = 0; i < menu_.size(); ++i) {
     const Block& counts = menu_[i]->counts;
     const float correction =
         backlog.correction(query.action(i).key, counts.at(outlook.view, kTries),
                            counts.at(outlook.view, kRewards), outlook);
-    for (const std::span<float> scores : score_lists) scores[i] += correction;
+    for (const std::span<float> scores : score_lists) scores[i] += reach * correction;
   }
 }
 
@@ -172,6 +174,7 @@ void Curves::refit(const Outlook& outlook, std::size_t allowance) {
 
   if (is_its_turn(pools_[view])) {
     std::vector<Gaussian*> all;
+    all.reserve(arms_.size());
     for (auto& [key, arm] : arms_) all.push_back(&arm.gaussian);
     pools_[view].renew(progress, Gaussian::pool(all, view, slots_.size()));
     doubt_fits();

@@ -9,7 +9,7 @@ namespace {
 
 double due_after(double count) {
   constexpr double kTiny = 1e-6;
-  return count * (count < 500 ? 1.05 : 1.15) + kTiny;
+  return count * (count < 500 ? 1.08 : 1.15) + kTiny;
 }
 
 }  // namespace

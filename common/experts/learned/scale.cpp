@@ -64,7 +64,8 @@ Scale fit_scale(const ValueMoments& moments) {
   const double heavy = std::min((0.75 - size / std::sqrt(square)) / 0.2, 1.0);
   const double mean_root = moments[kRoots] / moments[kValues];
   const double root_spread = std::sqrt(size - mean_root * mean_root);
-  if (!(heavy > 0 && root_spread > 0)) return scale;
+  const bool blends = heavy > 0 && root_spread > 0;
+  if (!blends) return scale;
   scale.shift = static_cast<float>(mean * scale.gain);
   scale.line = static_cast<float>(1 - heavy);
   scale.root = static_cast<float>(heavy / (root_spread * std::sqrt(scale.gain)));

@@ -88,6 +88,8 @@ void Slots::add_numbers(const Row& row, std::size_t room) {
   for (const std::uint32_t i : homeless_) {
     if (row.keys[i] < kBulk) entries.push_back(static_cast<double>(row.keys[i]));
   }
+  // So many are an embedding in all but name, and slots for a few would only cost time.
+  if (entries.size() > 2 * kWidestPlainArray) entries.clear();
   std::ranges::sort(entries);
 
   const std::size_t taken = size_ + (first_category_ ? 0 : kCategorySlots);
