@@ -197,6 +197,8 @@ void Site::check_acknowledged(const LedgerTruth& ledger, bool unbroken) const {
     const auto model = ledger.models.find(ticket->model);
     if (!ticket->acknowledged || model == ledger.models.end()) continue;
     if (!unbroken && ticket->line != model->second.line) continue;
+    // A cancellation may teach nothing, and then there is nothing to send.
+    if (history_.facts[*ticket->rewarded].rewards == 0) continue;
     const Definition& present = process_->models().at(ticket->model).definition();
     if (present->learner_fingerprint != ticket->definition->learner_fingerprint) continue;
     require(std::ranges::count(model->second.counted, *ticket->rewarded) == 1,
