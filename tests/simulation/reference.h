@@ -106,7 +106,11 @@ class Drive {
   Truth open() {
     store.sync();
     stamped_ = 0;
-    const auto stamp = store.get(Shelf::state, kStampKey);
+    return truth_of(store);
+  }
+
+  [[nodiscard]] Truth truth_of(const Store& copy) const {
+    const auto stamp = copy.get(Shelf::state, kStampKey);
     return stamp ? truths_.at(key_number(*stamp)) : Truth{};
   }
 

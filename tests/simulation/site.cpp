@@ -150,13 +150,14 @@ void Site::time_out() {
 void Site::receive(const Message& reply) {
   if (!process_ || !std::exchange(awaits_reply_, false)) return;
   const std::uint64_t merges = process_->follower.status().merges;
+  const bool had_sums = process_->node.replica().sync_state().seen.version != 0;
   process_->follower.take_reply(reply.bytes, history_.now);
-  if (process_->follower.status().merges != merges) follow(*reply.ledger);
+  if (process_->follower.status().merges != merges) follow(*reply.ledger, had_sums);
   stamp();
   check();
 }
 
-void Site::follow(const LedgerTruth& ledger) {
+void Site::follow(const LedgerTruth& ledger, bool had_sums) {
   // A node with an outbox from before it joined takes the sums only once it has sent that.
   const bool takes_sums = process_->node.replica().sync_state().outbox.empty();
   require(takes_sums || !offered_, "a merge empties the outbox");
@@ -165,9 +166,11 @@ void Site::follow(const LedgerTruth& ledger) {
     const auto [entry, added] = truth_.models.try_emplace(name);
     NodeTruth::Model& own = entry->second;
     if (added || (own.line != 0 && own.line != theirs.line)) {
-      require(added || !history_.blank_lines.contains(theirs.line),
+      // Between its first two merges, a node cannot tell that the ledger went back.
+      require(added || !had_sums || !history_.blank_lines.contains(theirs.line),
               "a coordinator with an empty disk takes nothing from a node");
       own = {.valid_from = history_.facts.size()};
+      discard_copy_from_before_joining();
     }
     require(includes(theirs.counted, own.merged), "a coordinator never shrinks what a node knows");
     own.line = theirs.line;
@@ -175,6 +178,14 @@ void Site::follow(const LedgerTruth& ledger) {
     own.merged = theirs.counted;
     own.sealed.clear();
   }
+}
+
+// What a restore has dropped, such a copy may or may not bring back: the promises allow both.
+void Site::discard_copy_from_before_joining() {
+  if (!copy_) return;
+  const NodeTruth copied = drive_.truth_of(*copy_);
+  const auto never_joined = [](const auto& named) { return named.second.line == 0; };
+  if (std::ranges::any_of(copied.models, never_joined)) copy_.reset();
 }
 
 void Site::check() const {

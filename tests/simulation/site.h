@@ -76,7 +76,8 @@ class Site {
 
   void forget_lost_facts();
   void note_sealing();
-  void follow(const LedgerTruth& ledger);
+  void follow(const LedgerTruth& ledger, bool had_sums);
+  void discard_copy_from_before_joining();
   void stamp() { drive_.stamp(process_->disk, truth_); }
 
   std::size_t index_;
