@@ -79,7 +79,8 @@ void CheckpointStore::add(Checkpoint checkpoint, WriteBatch& batch) {
   const std::uint64_t serial = next_serial_++;
   Entry& entry = entries_.emplace_back(Entry{checkpoint.info, serial});
   for (Checkpoint::Part& part : checkpoint.models) {
-    for (auto& [file, content] : part.source.files) {
+    for (auto& file : part.source.files) {
+      std::shared_ptr<const std::string>& content = file.second;
       const std::string key = file_key(*content);
       if (!holds_file(key)) batch.put(Shelf::archive, key, content);
       entry.files.push_back(key);

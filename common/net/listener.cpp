@@ -39,6 +39,7 @@ Listener::Listener(EventLoop& loop, const PortSettings& settings, std::optional<
   accept_next();
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): closing a connection calls no empty callback.
 Listener::~Listener() {
   on_drained_ = nullptr;
   close_all();

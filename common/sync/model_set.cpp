@@ -75,8 +75,9 @@ void ModelSet::follow_definitions(const LedgerChanges& changes) {
 }
 
 void ModelSet::adopt_totals(LedgerChanges changes) {
-  for (auto& [name, change] : changes.models) {
-    LocalTally& tally = models_.at(name).tally;
+  for (auto& named : changes.models) {
+    LocalTally& tally = models_.at(named.first).tally;
+    ModelChange& change = named.second;
     if (change.source) {
       for (auto& [section_name, section] : tally) section.forget_cluster();
     }

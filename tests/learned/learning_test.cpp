@@ -157,7 +157,8 @@ TEST_CASE("features that first appear late are picked up") {
     context.add_number("old", 1);
   });
   CHECK(player.play(blind, 10'000) > 0.7);
-  CHECK(final_regret(clouds(), 4000, std::move(player)) < final_regret(clouds(), 4000) + 0.05);
+  const double regret = final_regret(clouds(), 4000, std::move(player));
+  CHECK(regret < final_regret(clouds(), 4000) + 0.05);
 }
 
 TEST_CASE("small differences between real-valued rewards are learnt") {

@@ -132,7 +132,9 @@ TEST_CASE("a body over its route's limit is refused before it is read") {
   CHECK_THAT(site.ask("POST /echo/a" + expect),
              StartsWith("HTTP/1.1 413") && Contains("request_bytes"));
   CHECK_THAT(site.ask(post("/echo/a", std::string(100, 'x'))), StartsWith("HTTP/1.1 200"));
-  CHECK_THAT(site.ask(post("/upload/a", std::string(20'000'000, 'x'))), Contains("upload_bytes"));
+  std::string upload;
+  upload.resize(20'000'000, 'x');
+  CHECK_THAT(site.ask(post("/upload/a", upload)), Contains("upload_bytes"));
   CHECK_THAT(site.ask("POST /echo/a HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\nfff\r\n" +
                       std::string(101, 'x')),
              StartsWith("HTTP/1.1 413"));
