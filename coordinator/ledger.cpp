@@ -36,7 +36,8 @@ Ledger::Ledger(std::uint64_t run, Duration merge_interval, Contents stored)
 
 MergeReply Ledger::merge(const MergeRequest& request, std::string_view sender, Duration now) {
   MergeReply reply{.exchange = request.exchange, .interval = merge_interval_};
-  const bool familiar = has_been_through(request.seen);
+  const LedgerPosition seen{request.seen.run, request.seen.version & ~kIncompleteCopy};
+  const bool familiar = has_been_through(seen);
   if (!familiar && !restored_since(request)) {
     reply.verdict = Verdict::estranged;
     reply.reason =
@@ -59,7 +60,7 @@ MergeReply Ledger::merge(const MergeRequest& request, std::string_view sender, D
   reply.busy_nodes =
       static_cast<std::uint32_t>(std::max({busy_origins_.size(), busy_before_, 1UL}));
   reply.starts_over = !familiar;
-  reply.changes = changes_since(familiar ? request.seen.version : 0);
+  reply.changes = changes_since(familiar && seen == request.seen ? seen.version : 0);
   return reply;
 }
 

@@ -58,7 +58,7 @@ void Replica::remove(std::string_view name) {
 }
 
 // After a change by hand, the next merge must bring every definition again.
-void Replica::leave_ledger() { sync_.seen.version = 0; }
+void Replica::leave_ledger() { sync_.seen.version |= kIncompleteCopy; }
 
 void Replica::start_run(std::uint64_t origin) {
   exchange_ = origin;
@@ -107,7 +107,8 @@ MergeRequest Replica::begin_merge(std::optional<std::string> name) {
 
 bool Replica::would_drop_own_learning(const MergeReply& reply) const {
   const LedgerChanges& changes = reply.changes;
-  if (!changes.catalogue || (sync_.seen.version != 0 && !reply.starts_over)) return false;
+  const bool in_step = joined() && (sync_.seen.version & kIncompleteCopy) == 0;
+  if (!changes.catalogue || (in_step && !reply.starts_over)) return false;
   return std::any_of(models_.begin(), models_.end(), [&](const auto& named) {
     const auto& [name, local] = named;
     if (local.model->decisions() == 0) return false;
@@ -140,7 +141,7 @@ bool Replica::finish_merge(MergeReply reply) {
 
   if (!joined() && !sync_.outbox.empty()) {
     // These totals lack the outbox, which has yet to be sent. The next merge brings them again.
-    sync_.seen = {changes.position.run, 0};
+    sync_.seen = {changes.position.run, changes.position.version | kIncompleteCopy};
     edit_outbox([this](Delta& delta) {
       for (auto& [name, part] : delta.models) {
         if (const LocalModel* local = models_.find(name)) part.epoch = local->epoch;

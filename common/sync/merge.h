@@ -40,6 +40,10 @@ struct LedgerPosition {
   bool operator==(const LedgerPosition&) const = default;
 };
 
+// Set in the version that a node has seen while its copy lacks the sums or definitions of that
+// version. It is then sent everything, but only by a ledger that has been through the version.
+constexpr std::uint64_t kIncompleteCopy = std::uint64_t{1} << 63;
+
 // Sent until a merge succeeds on this connection, and left out after that to keep idle links quiet.
 struct Introduction {
   std::string name;

@@ -150,14 +150,13 @@ void Site::time_out() {
 void Site::receive(const Message& reply) {
   if (!process_ || !std::exchange(awaits_reply_, false)) return;
   const std::uint64_t merges = process_->follower.status().merges;
-  const bool had_sums = process_->node.replica().sync_state().seen.version != 0;
   process_->follower.take_reply(reply.bytes, history_.now);
-  if (process_->follower.status().merges != merges) follow(*reply.ledger, had_sums);
+  if (process_->follower.status().merges != merges) follow(*reply.ledger);
   stamp();
   check();
 }
 
-void Site::follow(const LedgerTruth& ledger, bool had_sums) {
+void Site::follow(const LedgerTruth& ledger) {
   // A node with an outbox from before it joined takes the sums only once it has sent that.
   const bool takes_sums = process_->node.replica().sync_state().outbox.empty();
   require(takes_sums || !offered_, "a merge empties the outbox");
@@ -166,8 +165,7 @@ void Site::follow(const LedgerTruth& ledger, bool had_sums) {
     const auto [entry, added] = truth_.models.try_emplace(name);
     NodeTruth::Model& own = entry->second;
     if (added || (own.line != 0 && own.line != theirs.line)) {
-      // Between its first two merges, a node cannot tell that the ledger went back.
-      require(added || !had_sums || !history_.blank_lines.contains(theirs.line),
+      require(added || !history_.blank_lines.contains(theirs.line),
               "a coordinator with an empty disk takes nothing from a node");
       own = {.valid_from = history_.facts.size()};
       discard_copy_from_before_joining();

@@ -76,7 +76,7 @@ class Site {
 
   void forget_lost_facts();
   void note_sealing();
-  void follow(const LedgerTruth& ledger, bool had_sums);
+  void follow(const LedgerTruth& ledger);
   void discard_copy_from_before_joining();
   void stamp() { drive_.stamp(process_->disk, truth_); }
 
