@@ -39,7 +39,7 @@ Listener::Listener(EventLoop& loop, const PortSettings& settings, std::optional<
   accept_next();
 }
 
-// NOLINTNEXTLINE(bugprone-exception-escape): closing a connection calls no empty callback.
+// NOLINTNEXTLINE(bugprone-exception-escape): Asio declares that cancelling a timer may throw.
 Listener::~Listener() {
   on_drained_ = nullptr;
   close_all();
