@@ -29,7 +29,7 @@ Book::Book(std::string_view model, const NodeSettings& settings, DecisionLog& lo
            PendingTable pending)
     : settings_(settings),
       log_(log),
-      ids_(settings.name, hash(model, settings.run)),
+      ids_(settings.name, model, settings.run),
       seed_(hash(model, settings.seed)),
       pending_(std::move(pending)) {}
 
@@ -135,7 +135,7 @@ void Book::report(Call& call, NodeTime now) {
 
 Refusal Book::refuse_unknown(std::string_view id) {
   const auto generated = GeneratedId::parse(id);
-  if (generated && generated->node == settings_.name &&
+  if (generated && ids_.made(*generated) &&
       generated->serial < pending_.first_serial()) {
     ++traffic_.late;
     const bool voided = generated->serial < pending_.void_before();

@@ -5,27 +5,35 @@
 #include <array>
 #include <charconv>
 
+#include "common/base/hash.h"
+
 namespace fedbandit {
 namespace {
 
-constexpr std::size_t kRunDigits = 8;
+constexpr std::size_t kModelDigits = 4;
+constexpr std::size_t kMiddleDigits = kModelDigits + 8;
 constexpr int kHexadecimal = 16;
 
 }  // namespace
 
 std::optional<GeneratedId> GeneratedId::parse(std::string_view id) {
   const std::size_t last = id.rfind('~');
-  if (last == std::string_view::npos || last <= kRunDigits + 1) return std::nullopt;
-  const std::size_t first = last - kRunDigits - 1;
-  GeneratedId parsed{.node = id.substr(0, first)};
+  if (last == std::string_view::npos || last <= kMiddleDigits + 1) return std::nullopt;
+  const std::size_t first = last - kMiddleDigits - 1;
+  GeneratedId parsed{.node = id.substr(0, first), .model_tag = id.substr(first + 1, kModelDigits)};
   const auto [end, error] =
       std::from_chars(id.data() + last + 1, id.end(), parsed.serial, kHexadecimal);
   if (id[first] != '~' || error != std::errc() || end != id.end()) return std::nullopt;
   return parsed;
 }
 
-IdGenerator::IdGenerator(std::string_view node, std::uint64_t run)
-    : prefix_(fmt::format("{}~{:08x}~", node, static_cast<std::uint32_t>(run))) {}
+IdGenerator::IdGenerator(std::string_view node, std::string_view model, std::uint64_t run)
+    : prefix_(fmt::format("{}~{:04x}{:08x}~", node, static_cast<std::uint16_t>(hash(model)),
+                          static_cast<std::uint32_t>(hash(model, run)))) {}
+
+bool IdGenerator::made(const GeneratedId& id) const {
+  return prefix_.starts_with(fmt::format("{}~{}", id.node, id.model_tag));
+}
 
 void IdGenerator::write(std::uint64_t serial, std::string& id) const {
   std::array<char, 16> digits;

@@ -87,11 +87,8 @@ void append_jsonl(const JoinedDecision& joined, std::string& out) {
   }
   json.end_array().key("probabilities").begin_array();
   for (const float probability : call.decision.probabilities) json.value(probability);
-  json.end_array().key("advice").begin_object();
-  for (const Suggestion& suggestion : call.request.advice) {
-    write_action_values(json.key(suggestion.expert), suggestion.shares);
-  }
-  write_backing(json.end_object().key("experts"), call.decision);
+  write_advice(json.end_array().key("advice"), call.request.advice);
+  write_backing(json.key("experts"), call.decision);
   json.field("action", call.action()).field("probability", call.decision.probability);
   json.field("status", fate_name(joined.fate)).field("reward", joined.reward.value_or(NAN));
   if (!call.feedback.rewards.empty()) {

@@ -1,6 +1,7 @@
 #include "storage/journal.h"
 
 #include <fmt/core.h>
+#include <spdlog/spdlog.h>
 
 #include <algorithm>
 
@@ -85,7 +86,12 @@ void Journal::flush(WriteBatch& batch, std::size_t unwritten_bytes) {
 
 void Journal::drop_before(std::uint64_t position, WriteBatch& batch) {
   if (position <= start_) return;
-  start_ = find_chunk(position).position;
+  try {
+    start_ = find_chunk(position).position;
+  } catch (const Error& error) {
+    // Nothing needs that chunk any more, and the next attempt will start beyond it.
+    return spdlog::warn("old decisions cannot be read: {}", error.what());
+  }
   batch.release_before(Shelf::journal, number_key(start_));
 }
 

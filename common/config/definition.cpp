@@ -47,21 +47,6 @@ Definition parse_model(const ModelSource& source) {
   return read_model(source.name, settings, files_of(source));
 }
 
-Definition with_actions(const ModelDefinition& model, std::vector<std::string> ids) {
-  Settings settings = settings_of(model.source);
-  Settings::List& actions = settings.get("actions", Settings(Settings::List{})).list();
-  Settings::Table described;
-  for (Settings& action : actions) {
-    if (action.is(Settings::Type::table)) described.emplace(action.get("id").text(), action);
-  }
-  actions.clear();
-  for (std::string& id : ids) {
-    const auto found = described.find(id);
-    actions.push_back(found == described.end() ? Settings(std::move(id)) : found->second);
-  }
-  return read_model(model.name(), settings, files_of(model.source));
-}
-
 std::vector<std::string> describe_changes(const ModelDefinition& before,
                                           const ModelDefinition& after) {
   std::vector<std::string> lines;

@@ -61,9 +61,6 @@ using Definition = std::shared_ptr<const ModelDefinition>;
 // Checks everything, the experts' settings and files too. Throws Error, naming the setting.
 Definition parse_model(const ModelSource& source);
 
-// The same model with these actions. Those that it already has keep their features.
-Definition with_actions(const ModelDefinition& model, std::vector<std::string> ids);
-
 // One readable line for each changed setting and for each expert. None if nothing differs.
 std::vector<std::string> describe_changes(const ModelDefinition& before,
                                           const ModelDefinition& after);

@@ -61,21 +61,10 @@ void write_action_values(JsonWriter& json, std::span<const ActionValue> values) 
   json.end_object();
 }
 
-void write_request_fields(JsonWriter& json, const Request& request) {
-  if (!request.id.empty()) json.field("id", request.id);
-  if (!request.context.empty()) write_features(json.key("context"), request.context);
-  if (!request.actions.empty()) {
-    json.key("actions").begin_array();
-    for (const Action& action : request.actions) write_action(json, action);
-    json.end_array();
-  }
-  if (!request.advice.empty()) {
-    json.key("advice").begin_object();
-    for (const Suggestion& suggestion : request.advice) {
-      write_action_values(json.key(suggestion.expert), suggestion.shares);
-    }
-    json.end_object();
-  }
+void write_advice(JsonWriter& json, std::span<const Suggestion> advice) {
+  json.begin_object();
+  for (const Suggestion& suggestion : advice) write_action_values(json.key(suggestion.expert), suggestion.shares);
+  json.end_object();
 }
 
 }  // namespace fedbandit

@@ -15,7 +15,7 @@ void write_features(JsonWriter& json, const Features& features);
 void write_action(JsonWriter& json, const Action& action);
 // {action: value}
 void write_action_values(JsonWriter& json, std::span<const ActionValue> values);
-// The fields that are not empty, into an object that the caller has begun and may add to.
-void write_request_fields(JsonWriter& json, const Request& request);
+// {expert: {action: share}}
+void write_advice(JsonWriter& json, std::span<const Suggestion> advice);
 
 }  // namespace fedbandit

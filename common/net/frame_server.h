@@ -24,8 +24,6 @@ class FramePeer {
   // Says that the client has shown its token. Until then, on a port that needs one, its frames are
   // small, are handed over one at a time, and must come soon.
   virtual void trust() = 0;
-  virtual void pause() = 0;
-  virtual void resume() = 0;
   // Hands over no more frames, and closes when the answers that are owed have been delivered.
   virtual void finish() = 0;
 };

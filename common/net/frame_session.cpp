@@ -17,7 +17,7 @@ FrameRules FrameSession::rules() const {
 }
 
 bool FrameSession::can_take_input() const {
-  return !paused_ && owed_ < rules().most_owed && !congested();
+  return owed_ < rules().most_owed && !congested();
 }
 
 void FrameSession::serve() {
@@ -42,11 +42,6 @@ void FrameSession::answer(std::string_view frames, std::size_t count) {
   if (closed()) return;
   owed_ -= std::min(count, owed_);
   output().append(frames);
-  wake();
-}
-
-void FrameSession::resume() {
-  paused_ = false;
   wake();
 }
 

@@ -21,8 +21,6 @@ class FrameSession final : public Session, public FramePeer {
 
   void answer(std::string_view frames, std::size_t count) override;
   void trust() override { set_trusted(); }
-  void pause() override { paused_ = true; }
-  void resume() override;
   void finish() override { Session::finish(); }
 
   [[nodiscard]] bool owes_answer() const override { return owed_ > 0; }
@@ -39,7 +37,6 @@ class FrameSession final : public Session, public FramePeer {
   std::unique_ptr<FrameHandler> handler_;
   std::vector<Frame> frames_;
   std::size_t owed_ = 0;
-  bool paused_ = false;
 };
 
 }  // namespace fedbandit

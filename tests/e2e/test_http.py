@@ -125,3 +125,14 @@ def test_an_id_of_one_model_is_unknown_to_another(cluster):
 def test_null_stands_for_a_field_left_out_of_a_reward(node):
     body = {"id": node.decide(actions=["a"])["id"], "reward": 1, "rewards": None, "cancel": None}
     assert node.post("/v1/models/default/reward", body).json == {"status": "applied"}
+
+
+def test_an_id_of_another_model_is_not_taken_for_a_late_one(cluster):
+    node = cluster.node(config="[limits]\npending_decisions = 1\n[models.ads]\n[models.news]\n")
+    ad = node.decide("ads", actions=["a"])
+    stories = []
+    for _ in range(2):
+        stories.append(node.decide("news", actions=["a"])["id"])
+        node.reward(stories[-1], model="news").ok()
+    assert node.reward(stories[0], model="news").status == 410
+    assert node.reward(ad["id"], model="news").status == 404

@@ -171,16 +171,6 @@ TEST_CASE("changes are described one to a line") {
               R"(expert "rule-2": added)", R"(expert "supplied": dropped)"});
 }
 
-TEST_CASE("new actions keep the features and the experts that the model had") {
-  const Definition before =
-      define("actions = ['c', { id = 'a', features = { price = 3 } }, 'b']\n" + kLinear);
-  const Definition after = with_actions(*before, {"z", "a"});
-  REQUIRE(after->actions.size() == 2);
-  CHECK(after->actions[0].key < after->actions[1].key);
-  for (const Action& action : after->actions) CHECK(action.features.empty() == (action.id == "z"));
-  CHECK(!drops_learning(*before, *after));
-}
-
 TEST_CASE("files are found beside the configuration and travel without their paths") {
   const auto folder = std::filesystem::temp_directory_path() / fmt::format("config-{}", getpid());
   std::filesystem::create_directories(folder);

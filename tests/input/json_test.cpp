@@ -6,7 +6,7 @@
 #include "cli/terminal/table.h"
 #include "common/base/error.h"
 #include "common/json/request_parser.h"
-#include "common/json/request_writer.h"
+#include "tests/support/request_json.h"
 
 namespace fedbandit {
 namespace {

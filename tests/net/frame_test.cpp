@@ -106,12 +106,11 @@ TEST_CASE("a frame that is too large gets the last answer") {
   CHECK(port.client.read_to_end() == make_frame(1) + "refused");
 }
 
-TEST_CASE("reading stops while answers are owed, unread or paused, and loses nothing") {
-  const std::string cause = GENERATE("owed", "unread", "paused");
+TEST_CASE("reading stops while answers are owed or unread, and loses nothing") {
+  const std::string cause = GENERATE("owed", "unread");
   CAPTURE(cause);
   EchoPort port(cause == "owed");
   REQUIRE(port.thread.eventually([&] { return port.peer != nullptr; }));
-  if (cause == "paused") port.thread.run([&] { port.peer->pause(); });
   constexpr std::size_t kFlood = 200'000'000;
   const std::string frame = make_frame(7, 63);
   const std::size_t sent = port.client.flood(frame, kFlood);
@@ -119,7 +118,6 @@ TEST_CASE("reading stops while answers are owed, unread or paused, and loses not
   port.client.stop_sending();
   port.thread.run([&] {
     port.release();
-    port.peer->resume();
   });
   CHECK(port.client.read_to_end().size() == sent / frame.size() * frame.size());
 }

@@ -5,7 +5,7 @@
 
 #include <charconv>
 
-#include "common/json/request_writer.h"
+#include "tests/support/request_json.h"
 #include "tests/benchmarks/load/protocol.h"
 
 namespace fedbandit {
