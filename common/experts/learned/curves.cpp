@@ -187,7 +187,7 @@ void Curves::refit(const Outlook& outlook, std::size_t allowance) {
                        pools_[view].made_at().counts[1]};
     if (is_its_turn(arm->regression.fit(view))) {
       arm->regression.refit(outlook, progress, std::max(arm->counts.at(view, kTries), 0.0),
-                            menu_.size());
+                            std::max(rewards, 0.0), menu_.size());
     }
     progress.counts = {rewards, pools_[view].made_at().counts[0]};
     if (is_its_turn(arm->gaussian.fit(view))) {

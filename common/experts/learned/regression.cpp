@@ -19,9 +19,10 @@ constexpr double kLeadVariance = 0.05;
 constexpr double kWaveVariance = 24;
 constexpr double kSlotVariance = 8;
 
-// As in UCB, it shrinks with the action's tries and grows slowly with everyone's.
-double bonus(double tries, const Outlook& outlook) {
-  const double information = tries * std::min(outlook.mean, 0.1) + 0.25;
+// As in UCB, it shrinks with the action's tries and grows slowly with everyone's. Failures
+// say little without rewards to set them against, so an action that began badly is not shut out.
+double bonus(double tries, double rewards, const Outlook& outlook) {
+  const double information = std::min(tries * std::min(outlook.mean, 0.1), rewards + 1) + 0.25;
   return 0.8 * std::sqrt(outlook.dispersion * std::log(outlook.count + 8) / information);
 }
 
@@ -51,7 +52,7 @@ void Regression::learn(const Lesson& lesson, std::span<const double> inputs, dou
 }
 
 void Regression::refit(const Outlook& outlook, const Progress& progress, double tries,
-                       std::size_t actions) {
+                       double rewards, std::size_t actions) {
   const std::size_t size = kWaves + progress.size;
   std::vector<double> matrix;
   curvature_.read(outlook.view, size, matrix);
@@ -79,7 +80,7 @@ void Regression::refit(const Outlook& outlook, const Progress& progress, double 
 
   std::vector<float> values(round_up(size, Scatter::kBand) + 1);
   solve(matrix, pull, values);
-  values.back() = static_cast<float>(bonus(tries, outlook));
+  values.back() = static_cast<float>(bonus(tries, rewards, outlook));
   fits_[outlook.view].renew(progress, values);
 }
 

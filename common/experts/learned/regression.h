@@ -25,7 +25,8 @@ class Regression {
 
   // Its values are the weights, padded to whole bands, and then a bonus for being little known.
   [[nodiscard]] const Fit& fit(View view) const { return fits_[view]; }
-  void refit(const Outlook& outlook, const Progress& progress, double tries, std::size_t actions);
+  void refit(const Outlook& outlook, const Progress& progress, double tries, double rewards,
+             std::size_t actions);
 
  private:
   Block pull_;  // Its first number, apart from the inputs, is the total curvature.
