@@ -19,6 +19,7 @@ Watch::Watch(LocalSection& section, double default_reward)
     : section_(section),
       default_reward_(default_reward),
       totals_(section, "totals", kTotals),
+      unlike_(section, "unlike", 1),
       sites_(section),
       state_(section, "state") {}
 
@@ -29,6 +30,7 @@ std::optional<Whose> Watch::count(const Lesson& lesson) {
   totals[kSquare] += lesson.reward * (lesson.count == 0 ? lesson.reward + 2 * default_reward_
                                                         : lesson.reward * lesson.count);
   State& state = state_.edit();
+  if (state.site_differs != 0) unlike_.add()[0] += lesson.count;
   Whose whose = Whose::everyones;
   if (state.drops.add(lesson.count, lesson.reward)) {
     // Another node's lessons wait for its next merge, and then for ours.
@@ -65,8 +67,18 @@ void Watch::review(State& state) {
 
   const Outlook own = outlook(kSite, state.era);
   state.site_differs = sites_.differs(state.site_differs != 0) ? 1 : 0;
-  if (state.site_differs != 0) state.outlooks[state.views++] = own;
+  if (state.site_differs != 0 || is_muddied(own)) state.outlooks[state.views++] = own;
   state.drops.expect(own);
+}
+
+// A node of the majority differs too little from the rest to notice, so it takes the word of those
+// that do. The error that they bring stays at the square of their share, while that of a fit of its
+// own falls as one over its rewards.
+bool Watch::is_muddied(const Outlook& own) const {
+  constexpr double kBreakEven = 32;
+  const double share =
+      (unlike_.at(kRecent, 0) - unlike_.at(kSite, 0)) / std::max(totals_.at(kRecent, kCount), 1.0);
+  return share * share * own.reward > kBreakEven;
 }
 
 Outlook Watch::outlook(View view, std::uint64_t era) const {

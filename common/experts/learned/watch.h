@@ -13,8 +13,8 @@
 namespace fedbandit::learned {
 
 // Decides which views are worth their cost: the recent one once rewards have dropped, and the
-// site's while this node's lessons differ from the others'. A false alarm only adds members, among
-// which EXP4 still chooses.
+// site's while this node's lessons differ from the others', or the cluster's are muddied by nodes
+// that do. A false alarm only adds members, among which EXP4 still chooses.
 class Watch {
  public:
   // A late reward is taught as its difference from `default_reward`.
@@ -42,11 +42,13 @@ class Watch {
   };
 
   void review(State& state);
+  [[nodiscard]] bool is_muddied(const Outlook& own) const;
   [[nodiscard]] Outlook outlook(View view, std::uint64_t era) const;
 
   LocalSection& section_;
   double default_reward_;
   Block totals_;
+  Block unlike_;  // Counts the lessons that nodes had while they differed from the others.
   SiteSketch sites_;
   Kept<State> state_;
 };
