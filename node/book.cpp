@@ -135,8 +135,7 @@ void Book::report(Call& call, NodeTime now) {
 
 Refusal Book::refuse_unknown(std::string_view id) {
   const auto generated = GeneratedId::parse(id);
-  if (generated && ids_.made(*generated) &&
-      generated->serial < pending_.first_serial()) {
+  if (generated && ids_.made(*generated) && generated->serial < pending_.first_serial()) {
     ++traffic_.late;
     const bool voided = generated->serial < pending_.void_before();
     if (!voided) model_->count_late();

@@ -33,3 +33,9 @@ foreach(source ${benchmark_sources})
   target_link_libraries(bench_${name} PRIVATE fedbandit_cli)
   add_dependencies(benchmarks bench_${name})
 endforeach()
+
+# scripts/fuzz builds these with clang. They are listed here so that the linter reads them.
+file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.cpp)
+add_library(fuzz_sources OBJECT EXCLUDE_FROM_ALL ${fuzz_sources})
+target_link_libraries(fuzz_sources PRIVATE fedbandit_cli)
+set_target_properties(fuzz_sources PROPERTIES UNITY_BUILD OFF)

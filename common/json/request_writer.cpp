@@ -63,7 +63,8 @@ void write_action_values(JsonWriter& json, std::span<const ActionValue> values) 
 
 void write_advice(JsonWriter& json, std::span<const Suggestion> advice) {
   json.begin_object();
-  for (const Suggestion& suggestion : advice) write_action_values(json.key(suggestion.expert), suggestion.shares);
+  for (const Suggestion& suggestion : advice)
+    write_action_values(json.key(suggestion.expert), suggestion.shares);
   json.end_object();
 }
 

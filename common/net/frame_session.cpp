@@ -16,9 +16,7 @@ FrameRules FrameSession::rules() const {
   return trusted() ? rules_ : kForStrangers;
 }
 
-bool FrameSession::can_take_input() const {
-  return owed_ < rules().most_owed && !congested();
-}
+bool FrameSession::can_take_input() const { return owed_ < rules().most_owed && !congested(); }
 
 void FrameSession::serve() {
   while (!finishing() && can_take_input()) {

@@ -15,7 +15,8 @@ void exercise(Model& model, const Request& request, const Feedback& feedback) {
   Decision* const answer = &decision;
   const std::uint64_t ticket = random_at(model.decisions(), 0);
   model.decide({&asked, 1}, {&ticket, 1}, {&answer, 1});
-  if (!(decision.probability > 0 && decision.probability <= 1)) std::abort();
+  const bool is_probability = decision.probability > 0 && decision.probability <= 1;
+  if (!is_probability) std::abort();
   model.count_settled(query, decision, feedback);
   for (const ExpertSummary& expert : model.summary().experts) {
     if (!std::isfinite(expert.weight)) std::abort();

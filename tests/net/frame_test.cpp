@@ -116,9 +116,7 @@ TEST_CASE("reading stops while answers are owed or unread, and loses nothing") {
   const std::size_t sent = port.client.flood(frame, kFlood);
   REQUIRE(sent < kFlood);
   port.client.stop_sending();
-  port.thread.run([&] {
-    port.release();
-  });
+  port.thread.run([&] { port.release(); });
   CHECK(port.client.read_to_end().size() == sent / frame.size() * frame.size());
 }
 

@@ -28,10 +28,10 @@ struct Desk {
     return decode_merge_reply(reply);
   }
 
-  MergeRequest offer(std::uint64_t origin, std::vector<double> values = {1, 2}) {
+  MergeRequest offer(std::uint64_t origin, const std::vector<double>& values = {1, 2}) {
     const Ledger::Entry& entry = ledger().models().at("default");
     const std::string section = section_prefix(entry.definition->learner_fingerprint) + "probe";
-    const Tally tally{{section, {.blocks = {{{"pair", 2}, std::move(values)}}}}};
+    const Tally tally{{section, {.blocks = {{{"pair", 2}, values}}}}};
     return {
         .introduction = Introduction{"paris"},
         .deltas = {std::make_shared<Delta>(Delta{origin, 1, {{"default", {entry.epoch, tally}}}})}};

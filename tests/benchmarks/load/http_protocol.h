@@ -5,8 +5,8 @@
 
 #include <charconv>
 
-#include "tests/support/request_json.h"
 #include "tests/benchmarks/load/protocol.h"
+#include "tests/support/request_json.h"
 
 namespace fedbandit {
 
