@@ -36,8 +36,6 @@ Address FrameServer::address() const { return state_->listener.address(); }
 
 std::size_t FrameServer::connections() const { return state_->listener.connections(); }
 
-const Guard& FrameServer::guard() const { return state_->guard; }
-
 void FrameServer::drain(Task done) { state_->listener.drain(std::move(done)); }
 
 }  // namespace fedbandit

@@ -52,8 +52,6 @@ class FrameServer {
   // With the real port.
   [[nodiscard]] Address address() const;
   [[nodiscard]] std::size_t connections() const;
-  // For the handlers, which know where a frame carries its token.
-  [[nodiscard]] const Guard& guard() const;
   // Stops accepting, delivers the answers that are owed, then calls `done`. Gives up on them
   // after a few seconds.
   void drain(Task done);
