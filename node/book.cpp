@@ -33,15 +33,17 @@ Book::Book(std::string_view model, const NodeSettings& settings, DecisionLog& lo
       seed_(hash(model, settings.seed)),
       pending_(std::move(pending)) {}
 
-void Book::bind(const LocalModel* local) {
+bool Book::bind(const LocalModel* local) {
   const std::uint64_t incarnation = local == nullptr ? 0 : local->incarnation;
-  if (incarnation_ != 0 && incarnation_ != incarnation) pending_.void_all();
+  const bool replaced = incarnation_ != incarnation;
+  if (replaced && incarnation_ != 0) pending_.void_all();
   incarnation_ = incarnation;
   model_ = local == nullptr ? nullptr : local->model.get();
-  if (local == nullptr || local->definition()->fingerprint == fingerprint_) return;
+  if (local == nullptr || local->definition()->fingerprint == fingerprint_) return replaced;
   fingerprint_ = local->definition()->fingerprint;
   menu_ = log_.register_menu(local->definition()->actions);
   window_ = local->definition()->reward_window;
+  return true;
 }
 
 void Book::decide(std::span<Call* const> calls, NodeTime now, bool journal_full) {

@@ -36,8 +36,9 @@ class Book {
   Book(std::string_view model, const NodeSettings& settings, DecisionLog& log,
        PendingTable pending = {});
 
-  // Follows any change to the model, which is null if it was removed.
-  void bind(const LocalModel* local);
+  // Follows any change to the model, which is null if it was removed. Returns whether there was
+  // one.
+  bool bind(const LocalModel* local);
   [[nodiscard]] bool has_model() const { return model_ != nullptr; }
 
   // These answer each call, or set its refusal. A full journal takes no new decision.

@@ -42,10 +42,6 @@ struct Call {
   }
 
   [[nodiscard]] const std::string& action() const { return query.action(decision.action).id; }
-  // An answered decision must survive the death of the process, and anything else a power cut.
-  [[nodiscard]] bool needs_sync() const {
-    return !refusal && (kind == Kind::reward || kind == Kind::activate);
-  }
 };
 
 }  // namespace fedbandit

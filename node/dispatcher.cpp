@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "node/durable.h"
+
 namespace fedbandit {
 namespace {
 
@@ -40,8 +42,7 @@ void Dispatcher::serve() {
       if (call.kind != Call::Kind::none) call.refusal = refusal;
     }
   } else {
-    node_.serve(batch, Now::read());
-    server_.committer.submit(node_.take_writes(server_.committer.unwritten_bytes()));
+    serve_durably(node_, server_.committer, batch, Now::read());
   }
   std::span<const Call> rest = batch;
   for (const Run& run : runs_) {
@@ -55,16 +56,17 @@ void Dispatcher::serve() {
 }
 
 void Dispatcher::time_answers(std::span<const Call> batch) {
-  const auto time = [&](Call::Kind kind, Durability durability, Latencies& latencies) {
-    const std::uint64_t count = std::ranges::count_if(
-        batch, [kind](const Call& call) { return call.kind == kind && !call.refusal; });
-    if (count == 0) return;
-    server_.committer.after(durability, [&latencies, count, began = batch_began_](const auto&) {
+  const auto time = [&](Call::Kind kind, Latencies& latencies) {
+    const auto is_timed = [kind](const Call& call) { return call.kind == kind && !call.refusal; };
+    const auto first = std::ranges::find_if(batch, is_timed);
+    if (first == batch.end()) return;
+    const std::uint64_t count = std::count_if(first, batch.end(), is_timed);
+    release({first, 1}, [&latencies, count, began = batch_began_](const auto&) {
       latencies.observe(std::chrono::steady_clock::now() - began, count);
     });
   };
-  time(Call::Kind::decide, Durability::written, decide_latencies_);
-  time(Call::Kind::reward, Durability::synced, reward_latencies_);
+  time(Call::Kind::decide, decide_latencies_);
+  time(Call::Kind::reward, reward_latencies_);
 }
 
 Committer::Fault Dispatcher::obstacle() const {
@@ -75,11 +77,7 @@ Committer::Fault Dispatcher::obstacle() const {
 }
 
 void Dispatcher::release(std::span<const Call> calls, Committer::Done done) {
-  if (std::ranges::all_of(calls, [](const Call& call) { return call.refusal.has_value(); })) {
-    return done(std::nullopt);
-  }
-  const bool sync = std::ranges::any_of(calls, &Call::needs_sync);
-  server_.committer.after(sync ? Durability::synced : Durability::written, std::move(done));
+  when_answerable(node_, server_.committer, calls, std::move(done));
 }
 
 }  // namespace fedbandit

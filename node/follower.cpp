@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "common/wire/merge_codec.h"
+#include "node/durable.h"
 
 namespace fedbandit {
 
@@ -29,7 +30,7 @@ void Follower::begin_merge(Send send) {
   exchanging_ = true;
   if (const Disk::Fault fault = disk_.fault()) return send(fault, {});
   const MergeRequest request = node_.begin_merge(status_.state != State::merging);
-  disk_.submit(node_.take_writes(disk_.unwritten_bytes()));
+  commit_node(node_, disk_);
   std::string message = encode(request);
   status_.bytes_sent += message.size();
   if (request.deltas.empty()) return send(std::nullopt, std::move(message));
@@ -63,7 +64,7 @@ void Follower::finish_merge(MergeReply reply, Now now) {
   }
   const Duration interval = reply.interval;
   node_.finish_merge(std::move(reply));
-  disk_.submit(node_.take_writes(disk_.unwritten_bytes()));
+  commit_node(node_, disk_);
 
   if (status_.state != State::merging) spdlog::info("merging with {}", status_.coordinator);
   status_.state = State::merging;

@@ -5,6 +5,7 @@
 
 #include <memory>
 
+#include "node/durable.h"
 #include "node/log_formats.h"
 
 namespace fedbandit {
@@ -54,8 +55,9 @@ BodySource log_source(const HttpRequest& request, const Store& store, const Node
 
 }  // namespace
 
-void add_log_route(Router& router, Server& server, const Node& node) {
+void add_log_route(Router& router, Server& server, Node& node) {
   router.add({"GET", "/v1/log", Role::admin, [&](HttpRequest& request, const Respond& respond) {
+                commit_node(node, server.committer);
                 const HttpResponse response{.content_type = "application/x-ndjson",
                                             .source = log_source(request, *server.store, node)};
                 server.committer.after(Durability::written, [respond, response](const auto& fault) {

@@ -7,6 +7,6 @@
 namespace fedbandit {
 
 // GET /v1/log
-void add_log_route(Router& router, Server& server, const Node& node);
+void add_log_route(Router& router, Server& server, Node& node);
 
 }  // namespace fedbandit

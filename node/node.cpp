@@ -5,8 +5,8 @@
 
 namespace fedbandit {
 
-Node::Node(const Store& store, NodeSettings settings, Now now)
-    : settings_(std::move(settings)), log_(store) {
+Node::Node(const Store& store, SpoolFile& spool, NodeSettings settings, Now now)
+    : settings_(std::move(settings)), log_(store), spool_(spool, settings_.run) {
   const NodeState state = state_store_.load(store);
   replica_ = Replica(settings_.limits, state.sync);
   model_store_.load(store, replica_.models());
@@ -36,12 +36,16 @@ void Node::recover(const NodeState& state) {
   if (end < state.journal_learnt)
     throw Error(Code::internal, "the journal is damaged: it ends early");
   journal.open(state.journal_start, end);
+  journal.append_recovered(spool_.recover(state.run, end), take_record);
 }
 
 void Node::bind_books() {
   for (const auto& [name, local] : replica_.models())
     books_.try_emplace(name, name, settings_, log_);
-  for (auto& [name, book] : books_) book.bind(replica_.models().find(name));
+  for (auto& [name, book] : books_) {
+    // A record makes sense only beside the model that it was made for.
+    if (book.bind(replica_.models().find(name))) spool_.break_off();
+  }
 }
 
 NodeTime Node::read_time(Now now) {
@@ -68,6 +72,13 @@ void Node::serve(std::span<Call> calls, Now now) {
   decide_all(time);
   for (Call* call : reporting_later_) report(*call, time);
   reporting_later_.clear();
+}
+
+void Node::spool_records(std::size_t unwritten_bytes) {
+  const Journal& journal = log_.journal();
+  const std::uint64_t flushed = journal.end() - journal.tail().size();
+  spool_.offer(journal.tail().substr(spool_.end() - flushed),
+               flushed - std::min<std::uint64_t>(flushed, unwritten_bytes));
 }
 
 Book& Node::book_of(const Call& call) {
@@ -127,28 +138,41 @@ bool Node::finish_merge(MergeReply reply) {
 void Node::tick(Now now) {
   read_time(now);
   for (auto& [name, book] : books_) {
-    // While anything is pending the clock is saved too, or a crash would reopen closed windows.
-    state_due_ = state_due_ || book.pending().size() != 0;
+    // While anything is pending the clock is saved, or a crash would reopen closed windows.
+    uptime_due_ = uptime_due_ || book.pending().size() != 0;
     book.advance(uptime_);
   }
-  state_due_ = state_due_ || log_.journal().end() != saved_journal_end_;
+  // Saving waits until it would write no more than the journal has since, but not for long.
+  constexpr Duration kLongestUnsaved = std::chrono::seconds(30);
+  const std::uint64_t unsaved = log_.journal().end() - saved_.journal_end;
+  state_due_ = state_due_ || unsaved > saved_.bytes ||
+               (unsaved > 0 && uptime_ - saved_.uptime >= kLongestUnsaved);
+}
+
+void Node::prepare_to_stop(Now now) {
+  tick(now);
+  state_due_ = true;
 }
 
 WriteBatch Node::take_writes(std::size_t unwritten_bytes, WriteBatch batch) {
+  spool_records(unwritten_bytes);
   log_.flush(batch, unwritten_bytes);
   // So that a small journal is trimmed before it fills, however fast the traffic.
-  const bool trim_due = log_.journal().end() - saved_journal_end_ > settings_.limits.log_bytes / 16;
+  const bool trim_due = log_.journal().end() - saved_.journal_end > settings_.limits.log_bytes / 16;
+  if (std::exchange(uptime_due_, false)) NodeStateStore::save_uptime(uptime_, batch);
   if (std::exchange(state_due_, false) || trim_due) save_state(batch);
   return batch;
 }
 
 void Node::save_state(WriteBatch& batch) {
   Journal& journal = log_.journal();
-  const std::uint64_t end = saved_journal_end_ = journal.end();
+  const std::uint64_t end = journal.end();
+  const std::size_t other_bytes = batch.bytes();
   const std::uint64_t kept = settings_.limits.log_bytes / 4 * 3;
   const bool trim = end - journal.start() > settings_.limits.log_bytes / 8 * 7;
 
   NodeState state{.sync = replica_.sync_state(),
+                  .run = settings_.run,
                   .uptime = uptime_,
                   .journal_pending = end,
                   .journal_learnt = end};
@@ -161,6 +185,7 @@ void Node::save_state(WriteBatch& batch) {
   state.journal_start = journal.start();
   state_store_.save(state, batch);
   model_store_.save(replica_.models(), batch);
+  saved_ = {end, batch.bytes() - other_bytes, uptime_};
 }
 
 }  // namespace fedbandit

@@ -10,6 +10,7 @@
 #include "common/kernels/threads.h"
 #include "common/net/http_server.h"
 #include "node/decide_routes.h"
+#include "node/durable.h"
 #include "node/log_route.h"
 #include "node/node_metrics.h"
 #include "node/personalizer_routes.h"
@@ -45,7 +46,8 @@ class NodeServer final : public Host {
  public:
   explicit NodeServer(const NodeOptions& options)
       : server_("node", options.server),
-        node_(*server_.store, settings_for(options, server_.config.limits), started_),
+        spool_(open_spool_file(server_.file("spool"))),
+        node_(*server_.store, *spool_, settings_for(options, server_.config.limits), started_),
         custodian_(*this, *server_.store, server_.config.checkpoint_keep),
         sampler_(server_, *this),
         dispatcher_(server_, node_, [this] { poll_uplink(); }),
@@ -122,8 +124,7 @@ class NodeServer final : public Host {
   }
 
   void commit(WriteBatch batch) override {
-    server_.committer.submit(
-        node_.take_writes(server_.committer.unwritten_bytes(), std::move(batch)));
+    commit_node(node_, server_.committer, std::move(batch));
   }
 
  private:
@@ -162,7 +163,8 @@ class NodeServer final : public Host {
   void shut_down() {
     const auto stop = [this] {
       checkpoint();
-      tick();
+      node_.prepare_to_stop(Now::read());
+      commit({});
       server_.stop();
     };
     stream_.drain(
@@ -171,6 +173,7 @@ class NodeServer final : public Host {
 
   const Now started_ = Now::read();
   Server server_;
+  std::unique_ptr<SpoolFile> spool_;
   Node node_;
   Custodian custodian_;
   Sampler sampler_;

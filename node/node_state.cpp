@@ -8,6 +8,7 @@ namespace fedbandit {
 namespace {
 
 constexpr const char* kStateKey = "node";
+constexpr const char* kUptimeKey = "uptime";
 constexpr const char* kOutboxPrefix = "outbox/";
 
 std::string outbox_key(std::size_t index) { return kOutboxPrefix + number_key(index); }
@@ -16,7 +17,7 @@ NodeState decode(wire::NodeState::Reader in) {
   NodeState state{.sync = {.seen = {in.getSeenRun(), in.getSeenVersion()},
                            .origin = in.getOrigin(),
                            .sealed = in.getSealed()},
-                  .uptime = Duration(in.getUptimeMs()),
+                  .run = in.getRun(),
                   .journal_start = in.getJournalStart(),
                   .journal_pending = in.getJournalPending(),
                   .journal_learnt = in.getJournalLearnt()};
@@ -33,7 +34,7 @@ void encode(const NodeState& state, wire::NodeState::Builder out) {
   encode_numbers(state.sync.restores, out.initRestores(length_of(state.sync.restores)));
   out.setOrigin(state.sync.origin);
   out.setSealed(state.sync.sealed);
-  out.setUptimeMs(state.uptime.count());
+  out.setRun(state.run);
   out.setJournalStart(state.journal_start);
   out.setJournalPending(state.journal_pending);
   out.setJournalLearnt(state.journal_learnt);
@@ -55,12 +56,14 @@ NodeState NodeStateStore::load(const Store& store) {
         bytes, [](auto in) { return std::make_shared<Delta>(fedbandit::decode(in)); }));
   });
   state.sync.outbox = saved_outbox_;
+  state.uptime = Duration(key_number(store.get(Shelf::state, kUptimeKey).value()));
   return state;
 }
 
 void NodeStateStore::save(const NodeState& state, WriteBatch& batch) {
   batch.put(Shelf::state, kStateKey,
             write_message<wire::NodeState>([&](auto out) { encode(state, out); }));
+  save_uptime(state.uptime, batch);
   const auto& outbox = state.sync.outbox;
   for (std::size_t i = 0; i < outbox.size(); ++i) {
     if (i < saved_outbox_.size() && saved_outbox_[i] == outbox[i]) continue;
@@ -71,6 +74,10 @@ void NodeStateStore::save(const NodeState& state, WriteBatch& batch) {
     batch.erase(Shelf::state, outbox_key(i));
   }
   saved_outbox_ = outbox;
+}
+
+void NodeStateStore::save_uptime(Duration uptime, WriteBatch& batch) {
+  batch.put(Shelf::state, kUptimeKey, number_key(uptime.count()));
 }
 
 }  // namespace fedbandit

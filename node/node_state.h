@@ -17,6 +17,7 @@ struct NodeState {
   };
 
   SyncState sync;
+  std::uint64_t run = 0;  // The last one, whose records the spool may hold.
   Duration uptime{};
   std::uint64_t journal_start = 0;    // The oldest record kept.
   std::uint64_t journal_pending = 0;  // The oldest decision still remembered.
@@ -28,6 +29,7 @@ class NodeStateStore {
  public:
   NodeState load(const Store& store);
   void save(const NodeState& state, WriteBatch& batch);
+  static void save_uptime(Duration uptime, WriteBatch& batch);
 
  private:
   std::vector<std::shared_ptr<const Delta>> saved_outbox_;

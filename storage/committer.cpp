@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include <chrono>
+#include <utility>
 
 namespace fedbandit {
 
@@ -18,11 +19,10 @@ void Committer::submit(WriteBatch batch) {
   if (batch.empty()) return;
   Lock lock(mutex_);
   unwritten_bytes_ += batch.bytes();
-  queue_.push_back(std::move(batch));
+  queued_.append(std::move(batch));
   ++submitted_;
-  const bool startable = can_write();
   lock.unlock();
-  if (startable) wake_.notify_one();
+  wake_.notify_one();
 }
 
 void Committer::after(Durability durability, Done done) {
@@ -34,7 +34,8 @@ void Committer::after(Durability durability, Done done) {
     return done(fault);
   }
   stage.waiters.push_back({submitted_, std::move(done)});
-  if (can_sync()) wake_.notify_one();
+  lock.unlock();
+  wake_.notify_one();
 }
 
 Committer::Fault Committer::fault() const {
@@ -55,35 +56,31 @@ std::size_t Committer::unwritten_bytes() const {
 void Committer::work() {
   Lock lock(mutex_);
   while (true) {
-    wake_.wait(lock, [this] { return stopping_ || can_sync() || can_write(); });
+    wake_.wait(lock, [this] { return stopping_ || !queued_.empty() || wants_sync(); });
     if (stopping_) return;
-    if (!can_sync()) {
-      write_next(lock);
-      continue;
-    }
-    if (can_write()) wake_.notify_one();
-    sync_written(lock);
+    if (write_queued(lock) && wants_sync()) sync_written(lock);
   }
 }
 
-bool Committer::can_sync() const {
-  if (synced_.busy) return false;
-  if (fault_) return queue_.empty();
-  return !synced_.waiters.empty() && synced_.waiters.front().batches <= written_.batches;
-}
-
-void Committer::write_next(Lock& lock) {
-  const WriteBatch& batch = queue_.front();
-  if (!attempt(lock, written_, [&] { store_.write(batch); })) return;
-  unwritten_bytes_ -= batch.bytes();
-  queue_.pop_front();
-  ++written_.batches;
+bool Committer::write_queued(Lock& lock) {
+  writing_.append(std::exchange(queued_, {}));
+  if (writing_.empty()) return true;
+  const std::uint64_t covered = submitted_;
+  const std::size_t bytes = writing_.bytes();
+  const bool written = attempt(lock, [this] {
+    store_.write(writing_);
+    writing_ = {};
+  });
+  if (!written) return false;
+  unwritten_bytes_ -= bytes;
+  written_.batches = covered;
   release(written_);
+  return true;
 }
 
 void Committer::sync_written(Lock& lock) {
   const std::uint64_t covered = written_.batches;
-  if (!attempt(lock, synced_, [this] { store_.sync(); })) return;
+  if (!attempt(lock, [this] { store_.sync(); })) return;
   synced_.batches = covered;
   release(synced_);
   if (fault_ && covered == submitted_) {
@@ -92,8 +89,7 @@ void Committer::sync_written(Lock& lock) {
   }
 }
 
-bool Committer::attempt(Lock& lock, Stage& stage, const std::function<void()>& operation) {
-  stage.busy = true;
+bool Committer::attempt(Lock& lock, const std::function<void()>& operation) {
   lock.unlock();
   Fault failure;
   try {
@@ -110,7 +106,6 @@ bool Committer::attempt(Lock& lock, Stage& stage, const std::function<void()>& o
     release(synced_);
     wake_.wait_for(lock, std::chrono::milliseconds(250), [this] { return stopping_; });
   }
-  stage.busy = false;
   return !failure;
 }
 

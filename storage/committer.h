@@ -13,12 +13,12 @@
 
 namespace fedbandit {
 
-// Group commit. One thread writes batches in order and another syncs, so whoever needs only a write
-// never waits for a sync. A batch that fails is tried again until it succeeds: memory is already
-// ahead of it, and the disk must catch up without a gap.
+// Group commit. A thread writes all that has been submitted as one batch, and syncs it if anyone
+// waits for that. A batch that fails is tried again until it succeeds: memory is already ahead of
+// it, and the disk must catch up without a gap.
 class Committer final : public Disk {
  public:
-  // Runs a task on the caller's thread. It is called from the others.
+  // Runs a task on the caller's thread. It is called from the other one.
   using Post = std::function<void(std::function<void()>)>;
 
   Committer(Store& store, Post post);
@@ -40,25 +40,22 @@ class Committer final : public Disk {
   struct Stage {
     std::uint64_t batches = 0;  // How many have come this far.
     std::deque<Waiter> waiters;
-    bool busy = false;
   };
   using Lock = std::unique_lock<std::mutex>;
 
-  // Either thread does either job. The one that wrote a batch goes on to sync it, which saves
-  // waking the other.
   void work();
-  [[nodiscard]] bool can_write() const { return !written_.busy && !queue_.empty(); }
-  [[nodiscard]] bool can_sync() const;
-  void write_next(Lock& lock);
+  [[nodiscard]] bool wants_sync() const { return fault_ || !synced_.waiters.empty(); }
+  bool write_queued(Lock& lock);
   void sync_written(Lock& lock);
-  bool attempt(Lock& lock, Stage& stage, const std::function<void()>& operation);
+  bool attempt(Lock& lock, const std::function<void()>& operation);
   void release(Stage& stage);
 
   Store& store_;
   Post post_;
   mutable std::mutex mutex_;
   std::condition_variable wake_;
-  std::deque<WriteBatch> queue_;
+  WriteBatch queued_;
+  WriteBatch writing_;  // Only the thread touches it.
   std::size_t unwritten_bytes_ = 0;
   std::uint64_t submitted_ = 0;
   Stage written_;
@@ -66,8 +63,7 @@ class Committer final : public Disk {
   Fault fault_;
   std::uint64_t failures_ = 0;
   bool stopping_ = false;
-  std::jthread first_{[this] { work(); }};
-  std::jthread second_{[this] { work(); }};
+  std::jthread thread_{[this] { work(); }};
 };
 
 }  // namespace fedbandit

@@ -15,6 +15,12 @@ Error missing_record(std::uint64_t position) {
           fmt::format("the journal is damaged: it has no record at byte {}", position)};
 }
 
+std::string_view first_record(std::string_view records, std::uint64_t position) {
+  const std::size_t size = message_size(records);
+  if (size > records.size()) throw missing_record(position);
+  return records.substr(0, size);
+}
+
 }  // namespace
 
 std::uint64_t Journal::scan(std::uint64_t position, const Visit& visit) const {
@@ -24,12 +30,11 @@ std::uint64_t Journal::scan(std::uint64_t position, const Visit& visit) const {
     if (position < first || position - first > chunk.size()) throw missing_record(position);
     aligned = chunk.substr(position - first);
     for (std::string_view rest = aligned; !rest.empty();) {
-      const std::size_t size = message_size(rest);
-      if (size > rest.size()) throw missing_record(position);
-      const bool more = visit(position, rest.substr(0, size));
-      position += size;
+      const std::string_view record = first_record(rest, position);
+      const bool more = visit(position, record);
+      position += record.size();
       if (!more) return false;
-      rest.remove_prefix(size);
+      rest.remove_prefix(record.size());
     }
     return true;
   });
@@ -61,22 +66,40 @@ Journal::Chunk Journal::find_chunk(std::uint64_t position) const {
   return stored;
 }
 
-void Journal::close_chunk() {
-  if (tail_.empty()) return;
-  recent_.push_back({tail_position_, std::make_shared<const std::string>(tail_)});
-  recent_bytes_ += tail_.size();
-  ++unflushed_chunks_;
-  tail_position_ += tail_.size();
-  tail_.clear();
+std::uint64_t Journal::begin_record() {
+  if (tail_.size() - (cuts_.empty() ? 0 : cuts_.back()) >= kChunkBytes) {
+    cuts_.push_back(tail_.size());
+  }
+  return end();
+}
+
+void Journal::append_recovered(std::string_view records, const Visit& visit) {
+  while (!records.empty()) {
+    const std::string_view record = first_record(records, end());
+    const std::uint64_t position = begin_record();
+    tail_ += record;
+    visit(position, record);
+    records.remove_prefix(record.size());
+  }
 }
 
 void Journal::flush(WriteBatch& batch, std::size_t unwritten_bytes) {
-  close_chunk();
-  for (; unflushed_chunks_ > 0; --unflushed_chunks_) {
-    const Chunk& chunk = recent_[recent_.size() - unflushed_chunks_];
+  if (tail_.empty()) return;
+  cuts_.push_back(tail_.size());
+  std::size_t first = 0;
+  for (const std::size_t cut : cuts_) {
+    const Chunk& chunk = recent_.emplace_back(Chunk{
+        tail_position_ + first, std::make_shared<const std::string>(tail_, first, cut - first)});
     batch.put(Shelf::journal, number_key(chunk.position), chunk.bytes);
-    unwritten_bytes += chunk.bytes->size();
+    first = cut;
   }
+  tail_position_ += tail_.size();
+  recent_bytes_ += tail_.size();
+  unwritten_bytes += tail_.size();
+  cuts_.clear();
+  tail_.clear();
+  if (tail_.capacity() > kRecentBytes) tail_.shrink_to_fit();
+
   const std::size_t kept = std::max(kRecentBytes, unwritten_bytes);
   while (!recent_.empty() && recent_bytes_ - recent_.front().bytes->size() >= kept) {
     recent_bytes_ -= recent_.front().bytes->size();

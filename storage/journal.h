@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "common/wire/message.h"
 #include "storage/store.h"
@@ -34,11 +35,16 @@ class Journal {
   // Returns the record's position.
   template <class Root, class Fill>
   std::uint64_t append(Fill&& fill) {
-    if (tail_.size() >= kChunkBytes) close_chunk();
-    const std::uint64_t position = end();
+    const std::uint64_t position = begin_record();
     writer_.append<Root>(tail_, fill);
     return position;
   }
+  // Appends records that an earlier run wrote, and visits each.
+  void append_recovered(std::string_view records, const Visit& visit);
+
+  // What was appended since the last flush.
+  [[nodiscard]] std::string_view tail() const { return tail_; }
+  [[nodiscard]] bool has_whole_chunk() const { return tail_.size() >= kChunkBytes; }
 
   // Begins with the record at `position`. Valid until the next call.
   std::string_view read(std::uint64_t position);
@@ -62,7 +68,7 @@ class Journal {
     }
   };
 
-  void close_chunk();
+  std::uint64_t begin_record();
   [[nodiscard]] Chunk find_chunk(std::uint64_t position) const;
 
   const Store& store_;
@@ -70,10 +76,10 @@ class Journal {
   std::uint64_t start_ = 0;
   std::deque<Chunk> recent_;
   std::size_t recent_bytes_ = 0;
-  std::size_t unflushed_chunks_ = 0;
   Chunk last_read_;
   std::uint64_t tail_position_ = 0;
   std::string tail_;
+  std::vector<std::size_t> cuts_;  // Where the tail will be cut into chunks.
 };
 
 }  // namespace fedbandit

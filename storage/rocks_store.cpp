@@ -6,7 +6,6 @@
 #include <rocksdb/table.h>
 
 #include <atomic>
-#include <mutex>
 
 #include "common/base/error.h"
 
@@ -113,18 +112,13 @@ class RocksStore final : public Store {
           break;
       }
     }
-    std::unique_lock lock(writing_);
     resume_after_fault();
     require(db_->Write({}, &changes));
-    lock.unlock();
     if (release != nullptr) drop_files_before(*release);
   }
 
   void sync() override {
-    // Syncing a log that has failed aborts, so the write in progress is heard out first.
-    std::unique_lock lock(writing_);
     resume_after_fault();
-    lock.unlock();
     require(db_->SyncWAL());
   }
 
@@ -181,7 +175,6 @@ class RocksStore final : public Store {
 
   std::unique_ptr<rocksdb::DB> db_;
   std::vector<rocksdb::ColumnFamilyHandle*> handles_;
-  std::mutex writing_;
   mutable std::atomic<bool> faulted_ = false;
 };
 

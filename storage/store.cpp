@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <boost/endian/conversion.hpp>
+#include <iterator>
 
 #include "common/base/error.h"
 
@@ -16,6 +18,15 @@ void WriteBatch::put(Shelf shelf, std::string key, std::shared_ptr<const std::st
   add(Kind::put, shelf, std::move(key));
   bytes_ += value->size();
   changes_.back().value = std::move(value);
+}
+
+void WriteBatch::append(WriteBatch later) {
+  if (empty()) {
+    *this = std::move(later);
+    return;
+  }
+  std::ranges::move(later.changes_, std::back_inserter(changes_));
+  bytes_ += later.bytes_;
 }
 
 void WriteBatch::add(Kind kind, Shelf shelf, std::string key) {

@@ -39,6 +39,8 @@ class WriteBatch {
     add(Kind::release_before, shelf, std::move(key));
   }
 
+  void append(WriteBatch later);
+
   [[nodiscard]] const std::vector<Change>& changes() const { return changes_; }
   [[nodiscard]] bool empty() const { return changes_.empty(); }
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
@@ -50,7 +52,8 @@ class WriteBatch {
   std::size_t bytes_ = 0;
 };
 
-// An ordered key-value store. Any thread may call it. Faults throw Error with Code::unavailable.
+// An ordered key-value store. Any thread may read it, and one at a time write or sync. Faults throw
+// Error with Code::unavailable.
 class Store {
  public:
   // Return false to stop. The views are valid only during the call.

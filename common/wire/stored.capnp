@@ -28,7 +28,7 @@ struct NodeState {
   origin @3 :UInt64;
   sealed @4 :UInt64;
 
-  uptimeMs @5 :Int64;
+  run @5 :UInt64;             # The last one, whose records the spool may hold.
   journalStart @6 :UInt64;    # The oldest record kept.
   journalPending @7 :UInt64;  # The oldest decision still remembered.
   journalLearnt @8 :UInt64;   # The tallies hold every record before this, and none after.

@@ -8,6 +8,7 @@
 #include "common/config/config.h"
 #include "node/node.h"
 #include "storage/rocks_store.h"
+#include "tests/support/memory_spool_file.h"
 
 namespace fedbandit {
 namespace {
@@ -24,7 +25,7 @@ struct JoinFolder {
 // A node with two models, whose clock moves a millisecond with each call.
 struct JoinRig {
   explicit JoinRig(const Limits& limits = {})
-      : node(*store, {.name = "here", .run = 1, .limits = limits}, now) {
+      : node(*store, spool, {.name = "here", .run = 1, .limits = limits}, now) {
     const Config config = parse_config(R"(
       models.kept = { actions = ["a"], reward_window = "200ms", experts = [{ kind = "constant" }] }
       models.other = { actions = ["a"], reward_window = "50ms", experts = [{ kind = "constant" }] })");
@@ -51,6 +52,7 @@ struct JoinRig {
 
   JoinFolder folder;
   std::unique_ptr<Store> store = open_rocks_store(folder.path);
+  MemorySpoolFile spool;
   Now now{};
   Node node;
 };

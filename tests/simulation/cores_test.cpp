@@ -7,6 +7,7 @@
 
 #include "common/wire/merge_codec.h"
 #include "tests/simulation/processes.h"
+#include "tests/support/memory_spool_file.h"
 #include "tests/support/memory_store.h"
 
 namespace fedbandit {
@@ -117,7 +118,8 @@ TEST_CASE("a deferred decision and its early reward are learnt once, across rest
   const Config config = parse_config("[models.default]\nexperts = [{ kind = 'supplied' }]");
   std::uint64_t runs = 0;
   const auto rewards_after = [&](Call::Kind kind) {
-    NodeProcess process(store, config, "paris", ++runs, {});
+    MemorySpoolFile spool;
+    NodeProcess process(store, spool, config, "paris", ++runs, {});
     Call call{.kind = kind, .model = "default", .deferred = true};
     call.request = {.id = "id", .advice = {{"expert", {{"action", 1}}}}};
     process.node.serve({&call, 1}, {});

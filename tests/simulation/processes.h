@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "coordinator/merge_desk.h"
+#include "node/durable.h"
 #include "node/follower.h"
 #include "tests/simulation/stepped_disk.h"
 
@@ -12,10 +13,11 @@ namespace fedbandit {
 
 class NodeProcess final : public Host {
  public:
-  NodeProcess(Store& store, const Config& config, std::string name, std::uint64_t run, Now now)
+  NodeProcess(Store& store, SpoolFile& spool, const Config& config, std::string name,
+              std::uint64_t run, Now now)
       : disk(store),
-        node(store, {.name = std::move(name), .seed = run, .run = run, .limits = config.limits},
-             now),
+        node(store, spool,
+             {.name = std::move(name), .seed = run, .run = run, .limits = config.limits}, now),
         custodian(*this, store, config.checkpoint_keep),
         follower(node, custodian, disk, "the coordinator") {
     if (!node.replica().joined()) custodian.start(config, true);
@@ -34,9 +36,7 @@ class NodeProcess final : public Host {
   void restore(const Definition& definition, Tally tally) override {
     node.update([&](Replica& replica) { replica.restore(definition, tally); });
   }
-  void commit(WriteBatch batch) override {
-    disk.submit(node.take_writes(disk.unwritten_bytes(), std::move(batch)));
-  }
+  void commit(WriteBatch batch) override { commit_node(node, disk, std::move(batch)); }
 
   SteppedDisk disk;
   Node node;

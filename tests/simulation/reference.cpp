@@ -17,6 +17,15 @@ bool same_section(const Tally::value_type& a, const Tally::value_type& b) {
 
 }  // namespace
 
+void NodeTruth::follow_journal(std::uint64_t end) {
+  const auto earlier_run = std::exchange(run, NodeTruth().run);
+  for (const Journalled& entry : *earlier_run) {
+    if (entry.fact < horizon || entry.journal_end > end) continue;
+    models.at(entry.model).fresh.push_back(entry.fact);
+    horizon = entry.fact + 1;
+  }
+}
+
 FactIds NodeTruth::Model::all() const {
   FactIds ids = merged;
   ids.insert(ids.end(), sealed.begin(), sealed.end());

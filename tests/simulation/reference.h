@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <random>
 #include <set>
 #include <stdexcept>
@@ -74,8 +75,18 @@ struct NodeTruth {
     [[nodiscard]] FactIds all() const;
   };
 
+  struct Journalled {
+    std::string model;
+    FactId fact;
+    std::uint64_t journal_end;  // After the batch of calls that it came in.
+  };
+
+  // Adds the facts that the run which stood at this truth went on to journal, up to a position.
+  void follow_journal(std::uint64_t end);
+
   ByName<Model> models;
   FactId horizon = 0;  // The node has none of the facts from here on.
+  std::shared_ptr<std::vector<Journalled>> run = std::make_shared<std::vector<Journalled>>();
 };
 
 // What all the machines of one simulation share.

@@ -30,7 +30,8 @@ TEST_CASE("no seed breaks a promise", "[simulation]") {
        {"acknowledged reward merged", "unacknowledged reward lost", "duplicate reward",
         "late reward", "reward after a restart", "pending table full", "journal full",
         "journal trimmed", "repeated delta", "delta from before a restore", "one model restored",
-        "all models restored", "node rolled back", "node estranged"}) {
+        "all models restored", "node rolled back", "node estranged",
+        "records recovered from the spool"}) {
     CAPTURE(situation);
     CHECK(seen[situation] >= count / 20);
   }

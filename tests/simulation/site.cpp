@@ -27,11 +27,16 @@ Site::Site(std::size_t index, const Config& config, History& history, Network& n
 void Site::start() {
   if (process_) return;
   truth_ = drive_.open();
-  forget_lost_facts();
+  const FactId stored_horizon = truth_.horizon;
   ++runs_;
   // Two of the nodes share a name.
-  process_ = std::make_unique<NodeProcess>(drive_.store, config_, index_ < 2 ? "twin" : "other",
-                                           history_.dice.bits() | 1, history_.now);
+  process_ =
+      std::make_unique<NodeProcess>(drive_.store, spool_, config_, index_ < 2 ? "twin" : "other",
+                                    history_.dice.bits() | 1, history_.now);
+  truth_.follow_journal(process_->node.log().journal().end());
+  if (truth_.horizon != stored_horizon) ++history_.seen["records recovered from the spool"];
+  forget_lost_facts();
+  spool_.full = false;
   awaits_reply_ = false;
   for (const auto& [name, local] : process_->models()) truth_.models[name];
   // A new origin takes over only once the last run's learning is sealed.
@@ -64,12 +69,24 @@ void Site::cut_power() {
   if (!process_) return;
   kill();
   drive_.store.lose_power(history_.dice.below(drive_.store.unsynced_batches() + 1));
+  constexpr std::size_t kPage = 512;
+  flushed_spool_.resize(spool_.bytes.size());
+  for (std::size_t at = 0; at < spool_.bytes.size(); at += kPage) {
+    if (history_.dice.one_in(8)) spool_.bytes.replace(at, kPage, flushed_spool_, at, kPage);
+  }
   lost_power_ = true;
+}
+
+void Site::set_disk_full(bool full) {
+  if (!process_) return;
+  process_->disk.set_full(full);
+  spool_.full = full && history_.dice.one_in(2);
 }
 
 void Site::wipe() {
   kill();
   drive_.store = {};
+  spool_ = {};
   copy_.reset();
   key_ = std::to_string(history_.dice.bits());
   tickets_.clear();
@@ -97,6 +114,7 @@ void Site::pass_time(Duration time) {
 
 void Site::tick() {
   if (!process_) return;
+  flushed_spool_ = spool_.bytes;
   process_->node.tick(history_.now);
   if (!process_->disk.fault()) process_->commit({});
   stamp();

@@ -7,6 +7,7 @@
 
 #include "tests/simulation/network.h"
 #include "tests/simulation/processes.h"
+#include "tests/support/memory_spool_file.h"
 
 namespace fedbandit::simulation {
 
@@ -22,6 +23,7 @@ class Site {
   void start();
   void kill();
   void cut_power();
+  void set_disk_full(bool full);
   void wipe();
   void copy_disk();
   void roll_back();
@@ -86,6 +88,8 @@ class Site {
   Network& network_;
 
   Drive<NodeTruth> drive_;
+  MemorySpoolFile spool_;
+  std::string flushed_spool_;  // As the kernel last wrote it out.
   std::optional<MemoryStore> copy_;
   std::string key_;
   std::unique_ptr<NodeProcess> process_;

@@ -24,8 +24,7 @@ void Site::serve() {
       calls[i].kind = Call::Kind::none;
     }
   }
-  process_->node.serve(calls, history_.now);
-  process_->commit({});
+  serve_durably(process_->node, process_->disk, calls, history_.now);
 
   for (std::size_t i = 0; i < calls.size(); ++i) {
     const Call& call = calls[i];
@@ -42,10 +41,10 @@ void Site::serve() {
       note_decision(call, ticket);
     }
     if (call.refusal) continue;
-    process_->disk.after(call.needs_sync() ? Durability::synced : Durability::written,
-                         [ticket, is_reward](const Disk::Fault& fault) {
-                           if (!fault) (is_reward ? ticket->acknowledged : ticket->answered) = true;
-                         });
+    when_answerable(process_->node, process_->disk, {&call, 1},
+                    [ticket, is_reward](const Disk::Fault& fault) {
+                      if (!fault) (is_reward ? ticket->acknowledged : ticket->answered) = true;
+                    });
   }
   stamp();
 }
@@ -148,6 +147,7 @@ FactId Site::learn(const Ticket& ticket, Fact fact, double scaled_reward) {
   }
   const FactId id = history_.add(fact);
   truth_.models.at(ticket.model).fresh.push_back(id);
+  truth_.run->push_back({ticket.model, id, process_->node.log().journal().end()});
   truth_.horizon = id + 1;
   return id;
 }

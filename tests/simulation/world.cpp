@@ -76,9 +76,7 @@ class World {
     add_fault(1, &Site::wipe);
     add_fault(4, [this](Site& site) { dice().one_in(2) ? site.copy_disk() : site.roll_back(); });
     add_fault(8, [this](Site& site) { site.cut_off = dice().one_in(3); });
-    add_fault(8, [this](Site& site) {
-      if (site.process()) site.process()->disk.set_full(dice().one_in(4));
-    });
+    add_fault(8, [this](Site& site) { site.set_disk_full(dice().one_in(4)); });
     add_fault(4, [this](Site&) {
       if (centre_.process()) centre_.process()->disk.set_full(dice().one_in(4));
     });
@@ -154,7 +152,7 @@ class World {
     for (Site& site : sites_) {
       site.cut_off = false;
       site.start();
-      site.process()->disk.set_full(false);
+      site.set_disk_full(false);
     }
     settle();
     for (Site& site : sites_) site.time_out();
