@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -24,6 +25,8 @@ struct Lesson {
   double reward;
   double probability;    // With which the action was chosen.
   std::uint64_t ticket;  // Random bits, the same in every lesson of one decision.
+  // Of a reward that was reported, not assumed: how many decisions this node has counted since.
+  std::optional<std::uint64_t> age;
 };
 
 struct Roster {

@@ -28,6 +28,7 @@ void Decider::decide(std::span<const Query* const> queries, std::span<const std:
       Decision& decision = *decisions[i];
       weigh(*queries[i], i - first, decision);
       const std::span<const double> probabilities = served_probabilities();
+      decision.ordinal = knowledge_.totals.own_decisions() + i;
       decision.ticket = tickets[i];
       decision.action = sample(probabilities, decision.ticket);
       decision.probability = probabilities[decision.action];
@@ -41,6 +42,7 @@ std::span<const Voice> Decider::review(const Query& query, Decision& decision) {
   const Query* const only = &query;
   ask({&only, 1});
   weigh(query, 0, decision);
+  decision.ordinal = knowledge_.totals.own_decisions();
   record(served_probabilities(), decision);
   return voices_;
 }

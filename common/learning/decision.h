@@ -47,6 +47,7 @@ struct Decision {
   std::vector<float> probabilities;  // Of each of the query's actions, for the log.
 
   Terms terms;
+  std::uint64_t ordinal = 0;  // How many decisions its node had made before it.
   std::uint64_t partition = 0;
   std::optional<double> centre;  // The scaled reward that was expected, if any was.
   double envy = 0;               // How much more the cluster earns than was expected here.

@@ -60,8 +60,15 @@ void Learner::add(const Query& query, const Decision& decision, const Outcome& c
   });
   if (!learns) return;
   learn_moments(decision, change, support, {&change.view_gain, 1});
-  teach(decision, {query, decision.action, change.count, change.reward, decision.probability,
-                   decision.ticket});
+  Lesson lesson{query,         decision.action,      change.count,
+                change.reward, decision.probability, decision.ticket};
+  if (reported) lesson.age = change.count == 0 ? decisions_since(decision) : 0;
+  teach(decision, lesson);
+}
+
+std::uint64_t Learner::decisions_since(const Decision& decision) const {
+  const std::uint64_t next = decision.ordinal + 1;
+  return std::max(knowledge_.totals.own_decisions(), next) - next;
 }
 
 void Learner::replace(const Query& query, const Decision& decision, const Outcome& counted,
@@ -95,7 +102,7 @@ void Learner::add_every(const Query& query, const Decision& decision) {
   learn_moments(decision, outcome, decision.support, rewards_);
   for (std::size_t action = 0; action < rewards_.size(); ++action) {
     teach(decision,
-          {query, static_cast<ActionIndex>(action), 1, rewards_[action], 1, decision.ticket});
+          {query, static_cast<ActionIndex>(action), 1, rewards_[action], 1, decision.ticket, 0});
   }
 }
 

@@ -30,6 +30,7 @@ class Learner {
   void add_every(const Query& query, const Decision& decision);
   void learn_moments(const Decision& decision, const Outcome& change,
                      std::span<const double> support, std::span<const double> gains);
+  [[nodiscard]] std::uint64_t decisions_since(const Decision& decision) const;
   void teach(const Decision& decision, const Lesson& lesson);
   template <class Visit>
   void for_each_account(const Decision& decision, Visit&& visit);

@@ -61,6 +61,8 @@ Sum* Totals::find_counter(const Action& action) {
 
 std::uint64_t Totals::decisions() const { return as_count(totals_.cluster(kDecisions)); }
 
+std::uint64_t Totals::own_decisions() const { return as_count(totals_.site(kDecisions)); }
+
 void Totals::summarise(ModelSummary& summary) const {
   const auto mean = [&](std::size_t sum, std::size_t count) {
     return totals_.cluster(sum) / std::max(totals_.cluster(count), 1.0);

@@ -10,7 +10,7 @@
 
 namespace fedbandit {
 
-// The counts that users see. No decision depends on them, so a frozen model keeps them too.
+// The counts that users see. A frozen model keeps them too.
 class Totals {
  public:
   explicit Totals(const TallyScope& scope);
@@ -20,6 +20,7 @@ class Totals {
   void count_late();
 
   [[nodiscard]] std::uint64_t decisions() const;
+  [[nodiscard]] std::uint64_t own_decisions() const;
   // Fills in the counts, the mean of S and the mean reward, which is still scaled to [0, 1].
   void summarise(ModelSummary& summary) const;
 

@@ -61,20 +61,23 @@ void LocalSection::adopt(Section totals) {
   if (totals.basis.size() > basis_.size()) {
     extend_basis(std::span(totals.basis).subspan(basis_.size()));
   }
-  for (auto& [id, values] : totals.blocks) {
-    Sum& target = sum(id.name, id.size);
-    target.layers_.cluster = std::move(values);
-    target.unsaved_ = true;
-  }
   ++merges_;
+  for (auto& [id, values] : totals.blocks) {
+    replace_cluster(sums_.try_emplace(id, id.size).first->second, std::move(values));
+  }
 }
 
 void LocalSection::forget_cluster() {
-  for (auto& [id, sum] : sums_) {
-    sum.layers_.cluster.clear();
-    sum.unsaved_ = true;
-  }
   ++merges_;
+  for (auto& [id, sum] : sums_) replace_cluster(sum, {});
+}
+
+// A node that is the only one busy gets back just what it has.
+void LocalSection::replace_cluster(Sum& sum, std::vector<double> values) const {
+  if (values == sum.layers_.cluster) return;
+  sum.layers_.cluster = std::move(values);
+  sum.merged_at_ = merges_;
+  sum.unsaved_ = true;
 }
 
 Section LocalSection::cluster_view() const {

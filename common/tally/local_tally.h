@@ -28,8 +28,10 @@ class Sum {
 
   // The numbers to add to. Fetch them again for each change.
   std::span<double> add() {
-    layers_.fresh.resize(size_);
-    unsaved_ = true;
+    if (!unsaved_ || layers_.fresh.empty()) [[unlikely]] {
+      layers_.fresh.resize(size_);
+      unsaved_ = true;
+    }
     return layers_.fresh;
   }
 
@@ -40,6 +42,8 @@ class Sum {
   void read_site(std::span<double> out) const { read(layers_.site, out); }
 
   [[nodiscard]] const Layers& layers() const { return layers_; }
+  // The section's merges() when a merge last changed it.
+  [[nodiscard]] std::uint64_t merged_at() const { return merged_at_; }
 
  private:
   friend class LocalSection;
@@ -51,6 +55,7 @@ class Sum {
 
   std::size_t size_;
   Layers layers_;
+  std::uint64_t merged_at_ = 0;
   bool unsaved_ = false;
 };
 
@@ -122,6 +127,7 @@ class LocalSection {
   void load_note(std::string_view name, std::span<const std::byte> bytes);
 
  private:
+  void replace_cluster(Sum& sum, std::vector<double> values) const;
   void clear();
 
   std::vector<double> basis_;

@@ -32,4 +32,6 @@ struct Decision {
   shares @20 :UInt32;   # Float32.
   actions @21 :UInt32;  # UInt16.
   names @22 :UInt32;    # Bytes.
+
+  ordinal @23 :UInt64;
 }

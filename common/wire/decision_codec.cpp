@@ -63,6 +63,7 @@ void encode(const Decision& decision, wire::Decision::Builder builder) {
   builder.setFullFeedback(terms.full_feedback);
   builder.setFrozen(terms.frozen);
 
+  builder.setOrdinal(decision.ordinal);
   builder.setPartition(decision.partition);
   builder.setCentre(decision.centre.value_or(kNone));
   builder.setEnvy(decision.envy);
@@ -96,6 +97,7 @@ void decode(wire::Decision::Reader reader, Decision& decision) {
                     .full_feedback = reader.getFullFeedback(),
                     .frozen = reader.getFrozen()};
 
+  decision.ordinal = reader.getOrdinal();
   decision.partition = reader.getPartition();
   decision.centre = unless_none(reader.getCentre());
   decision.envy = reader.getEnvy();

@@ -129,5 +129,23 @@ TEST_CASE("rewards that are merely late raise no alarm") {
   CHECK_FALSE(player.has_member("-recent"));
 }
 
+TEST_CASE("swings in how late rewards come raise no alarm, and a change of labels still does") {
+  Player player;
+  player.set_delay(1);
+  player.play(clouds(), 3000);
+  SECTION("the delay grows") {
+    for (const std::size_t delay : {50, 400}) {
+      player.set_delay(delay);
+      player.play(clouds(), 2000);
+    }
+  }
+  SECTION("bursts") {
+    for (const std::size_t burst : {60, 5, 400}) player.play_burst(clouds(), burst);
+  }
+  CHECK_FALSE(player.has_member("-recent"));
+  player.play(clouds(1), 3000);
+  CHECK(player.has_member("-recent"));
+}
+
 }  // namespace
 }  // namespace fedbandit::testing

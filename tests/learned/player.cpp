@@ -68,6 +68,19 @@ double Player::play(const World& world, std::size_t rounds) {
   return regret / static_cast<double>(rounds);
 }
 
+void Player::play_burst(const World& world, std::size_t rounds) {
+  std::vector<const Turn*> turns;
+  for (std::size_t i = 0; i < rounds; ++i) {
+    Turn& turn = decide(world);
+    reward(turn);
+    model_->count(turn.query, turn.decision);
+    turns.push_back(&turn);
+    std::swap(turns.back(), turns[dice_.below(turns.size())]);
+  }
+  for (const Turn* turn : turns) model_->settle(turn->query, turn->decision, turn->feedback);
+  pending_.clear();
+}
+
 void Player::cancel(const World& world, std::size_t rounds) {
   for (std::size_t i = 0; i < rounds; ++i) {
     const Turn& turn = decide(world);

@@ -45,6 +45,8 @@ class Player {
 
   // Rewards then come this many rounds late, after the default has been counted.
   void set_delay(std::size_t rounds) { delay_ = rounds; }
+  // Decides this many rounds at once, and then rewards them in any order.
+  void play_burst(const World& world, std::size_t rounds);
   // Returns the mean regret.
   double play(const World& world, std::size_t rounds);
   // Counts decisions and cancels them.

@@ -158,50 +158,73 @@ float Crosses::learn(const Lesson& lesson, const Row& context, const Row& action
                      const Outlook& outlook) {
   list_terms(lesson, context, action, outlook);
   Belief score{static_cast<float>(outlook.log_odds), 0};
-  for (const Term& term : terms_) add(score, term.table->at(term.key), term.value);
+  for (const Part& part : parts_) {
+    for (const Term& term : terms_of(part)) add(score, part.table->at(term.key), term.value);
+  }
 
   const Parabola parabola(score.mean, outlook);
   const double stride = std::max(std::abs(lesson.count), 1.0);
   const double damping = 1 / (1 + stride * parabola.curvature * score.variance);
   const double curvature = damping * lesson.count * parabola.curvature;
   const double surprise = damping * parabola.surprise(lesson.count, lesson.reward);
-  for (const Term& term : terms_) {
-    const double precision = curvature * term.value * term.value;
-    const double pull = precision * term.table->at(term.key).mean + surprise * term.value;
-    term.table->add(term.key, precision, pull);
-  }
+  for (const Part& part : parts_) part.table->learn(terms_of(part), curvature, surprise);
   return score.mean;
+}
+
+void Crosses::begin_part(Weights& table, const Outlook& outlook) {
+  table.open(outlook);
+  parts_.push_back({&table, terms_.size()});
+}
+
+void Crosses::add_term(Term term) {
+  terms_.push_back(term);
+  ++parts_.back().count;
+}
+
+void Crosses::add_terms(std::uint64_t base, const Row& row, float factor) {
+  const float share = factor * share_of(row);
+  const std::size_t first = terms_.size();
+  terms_.resize(first + row.keys.size());
+  Term* next = terms_.data() + first;
+  for (std::size_t i = 0; i < row.keys.size(); ++i) {
+    if (row.values[i] != 0) *next++ = {base ^ row.keys[i], share * row.values[i]};
+  }
+  terms_.resize(static_cast<std::size_t>(next - terms_.data()));
+  parts_.back().count += terms_.size() - first;
+}
+
+std::span<const Term> Crosses::terms_of(const Part& part) const {
+  return std::span(terms_).subspan(part.first, part.count);
 }
 
 void Crosses::list_terms(const Lesson& lesson, const Row& context, const Row& action,
                          const Outlook& outlook) {
-  const auto list = [this](Weights& table, std::uint64_t base, const Row& row, float factor) {
-    const float share = factor * share_of(row);
-    for (std::size_t i = 0; i < row.keys.size(); ++i) {
-      if (row.values[i] != 0) terms_.push_back({&table, base ^ row.keys[i], share * row.values[i]});
-    }
-  };
-  for (Weights* const table : {&contexts_, &ids_, &ids_by_context_}) table->open(outlook);
+  terms_.clear();
+  parts_.clear();
   const std::uint64_t id = lesson.query.action(lesson.action).key;
-  terms_.assign({{&contexts_, 0, 1}, {&ids_, id, 1}});
-  list(ids_by_context_, id, context, 1);
   const Row& short_context = shorten(context, kLongestContext, short_context_);
-  list(contexts_, 1, short_context, 1);
+  begin_part(contexts_, outlook);
+  add_term({0, 1});
+  add_terms(1, short_context);
+  begin_part(ids_, outlook);
+  add_term({id, 1});
+  begin_part(ids_by_context_, outlook);
+  add_terms(id, context);
   if (action.keys.empty()) {
     couple(context, lesson.query.context().numbers, couples_);
-    if (!couples_.keys.empty()) ids_by_couples_.open(outlook);
-    list(ids_by_couples_, id_key(id), couples_, 1);
-    return;
+    if (couples_.keys.empty()) return;
+    begin_part(ids_by_couples_, outlook);
+    return add_terms(id_key(id), couples_);
   }
 
-  for (Weights* const table : {&features_, &features_by_context_}) table->open(outlook);
-  list(features_, 0, action, 1);
+  begin_part(features_, outlook);
+  add_terms(0, action);
+  begin_part(features_by_context_, outlook);
   pair_context(short_context);
   const Row& crossed = shorten(action, kLongestAction, short_action_);
   for (std::size_t i = 0; i < crossed.keys.size(); ++i) {
     if (crossed.values[i] == 0) continue;
-    list(features_by_context_, pairing_key(crossed, i), paired_context_,
-         share_of(crossed) * crossed.values[i]);
+    add_terms(pairing_key(crossed, i), paired_context_, share_of(crossed) * crossed.values[i]);
   }
 }
 

@@ -11,13 +11,6 @@
 
 namespace fedbandit::learned {
 
-// One term of the model below, as a lesson meets it.
-struct Term {
-  Weights* table;
-  std::uint64_t key;
-  float value;
-};
-
 // The family for any actions: one logistic regression that they all share, on each action's id and
 // features, alone and times each feature of the context. A new action is judged by its features,
 // and the state does not grow with the number of ids.
@@ -42,8 +35,19 @@ class Crosses {
     Belief belief;
   };
 
+  // The terms of one table.
+  struct Part {
+    Weights* table;
+    std::size_t first;
+    std::size_t count = 0;
+  };
+
   void pair_context(const Row& context);
   Belief judge_features(const Row& action);
+  void begin_part(Weights& table, const Outlook& outlook);
+  void add_term(Term term);
+  void add_terms(std::uint64_t base, const Row& row, float factor = 1);
+  [[nodiscard]] std::span<const Term> terms_of(const Part& part) const;
   void list_terms(const Lesson& lesson, const Row& context, const Row& action,
                   const Outlook& outlook);
 
@@ -62,6 +66,7 @@ class Crosses {
   Row couples_;
   Row short_action_;
   std::vector<Term> terms_;
+  std::vector<Part> parts_;
 };
 
 }  // namespace fedbandit::learned

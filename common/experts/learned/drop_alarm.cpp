@@ -14,18 +14,27 @@ void DropAlarm::expect(const Outlook& usual) {
   slope_ = drop_ / (spread * spread);
 }
 
-bool DropAlarm::add(double count, double reward) {
-  constexpr double kCertain = 24;
-  constexpr double kPatienceKept = 0.9999;
-  // A burst of decisions looks like a fall until its rewards come.
-  silence_ += count;
-  patience_ = patience_ < 1 ? 0 : patience_ * kPatienceKept;
-  if (reward > 0) {
-    if (count == 0) patience_ = std::max(patience_, 2 * silence_);
-    silence_ = 0;
-  }
+// The allowance is kept for many times its own length, so that the next hitch finds it in place.
+void DropAlarm::allow_for_disorder(double decisions, double judged) {
+  constexpr double kShortestMemory = 10'000;
+  constexpr double kMemoryPerDecision = 100;
+  const double memory = kShortestMemory + kMemoryPerDecision * patience_;
+  patience_ = std::max(patience_ < 1 ? 0 : patience_ * memory / (memory + judged), 2 * decisions);
+}
 
-  shortfall_ = std::max(shortfall_ + slope_ * (count * (usual_ - drop_ / 2) - reward), 0.0);
+bool DropAlarm::add(const Lesson& lesson, double default_reward) {
+  constexpr double kCertain = 24;
+  unjudged_ += lesson.count;
+  if (!lesson.age) return false;
+
+  const auto age = static_cast<double>(*lesson.age);
+  const double judged = std::max(unjudged_ - age, 0.0);
+  // A late reward that skips decisions, or comes after theirs, shows how far apart the two can be.
+  allow_for_disorder(lesson.count == 0 ? std::abs(unjudged_ - age) : 0, judged);
+  unjudged_ -= judged;
+  const double surprise = lesson.reward - lesson.count * default_reward;
+  const double missing = judged * (usual_ - drop_ / 2 - default_reward) - surprise;
+  shortfall_ = std::max(shortfall_ + slope_ * missing, 0.0);
   if (shortfall_ <= kCertain + slope_ * usual_ * patience_) return false;
   shortfall_ = 0;
   patience_ *= 2;

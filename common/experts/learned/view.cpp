@@ -18,6 +18,7 @@ void Block::read(View view, std::span<double> out) const {
   }
   const std::span<const double> gone = forgotten(view);
   if (view == kAll || gone.empty()) return;
+#pragma omp simd
   for (std::size_t i = 0; i < out.size(); ++i) out[i] -= gone[i];
 }
 

@@ -32,7 +32,7 @@ std::optional<Whose> Watch::count(const Lesson& lesson) {
   State& state = state_.edit();
   if (state.site_differs != 0) unlike_.add()[0] += lesson.count;
   Whose whose = Whose::everyones;
-  if (state.drops.add(lesson.count, lesson.reward)) {
+  if (state.drops.add(lesson, default_reward_)) {
     // Another node's lessons wait for its next merge, and then for ours.
     state.outdated_merges = 2;
   } else if (state.outdated_merges > 0 && totals_.at(kRecent, kCount) > totals_.at(kSite, kCount)) {

@@ -2,26 +2,43 @@
 
 #include <algorithm>
 #include <string>
+#include <utility>
 
 namespace fedbandit::learned {
 namespace {
 
 constexpr std::size_t kBlockCells = 64;  // Few, since only the blocks that change are sent.
 
+using BlockSums = std::array<double, 2 * kBlockCells>;  // Each cell's precision, then its pull.
+
+BlockSums read_sums(const Block& block, View view) {
+  BlockSums sums;
+  block.read(view, sums);
+  return sums;
+}
+
+// Written with conditions that compile to no branch.
 Belief believe(double precision, double pull, double prior_precision) {
   constexpr double kLargest = 100;
-  const double variance = 1 / (std::max(precision, 0.0) + prior_precision);
-  return {static_cast<float>(std::clamp(pull * variance, -kLargest, kLargest)),
-          static_cast<float>(variance)};
+  const double variance = 1 / ((precision > 0 ? precision : 0) + prior_precision);
+  double mean = pull * variance;
+  mean = mean < kLargest ? mean : kLargest;
+  mean = mean > -kLargest ? mean : -kLargest;
+  return {static_cast<float>(mean), static_cast<float>(variance)};
 }
 
 // A step of Fisher scoring on the marginal likelihood of the variance of some weights.
 class VarianceStep {
  public:
-  void add(double precision, double pull, double prior_precision, double dispersion) {
-    const double variance = 1 / (precision + prior_precision);
-    excess_ += (pull * pull / dispersion - precision) * variance * variance;
-    weight_ += precision * precision * variance * variance;
+  void add(const BlockSums& sums, double prior_precision, double dispersion) {
+    const double scale = 1 / dispersion;
+    for (std::size_t i = 0; i < sums.size(); i += 2) {
+      const double precision = sums[i];
+      if (precision <= 0) continue;
+      const double variance = 1 / (precision + prior_precision);
+      excess_ += (sums[i + 1] * sums[i + 1] * scale - precision) * variance * variance;
+      weight_ += precision * precision * variance * variance;
+    }
   }
 
   // The next prior precision. Early estimates are wild, and one that is too tight ends the
@@ -51,44 +68,54 @@ Weights::Weights(LocalSection& section, TableShape shape)
       mask_((std::uint64_t{1} << (shape.region_bits + shape.cell_bits)) - 1),
       views_{Beliefs(section, kAll), Beliefs(section, kRecent), Beliefs(section, kSite)} {}
 
-template <class Visit>
-void Weights::for_each_cell(View view, Visit&& visit) const {
-  std::array<double, 2 * kBlockCells> sums{};
-  for (std::size_t index = 0; index < blocks_.size(); ++index) {
-    if (!blocks_[index]) continue;
-    blocks_[index]->read(view, sums);
-    for (std::size_t i = 0; i < kBlockCells; ++i) {
-      if (sums[2 * i] == 0 && sums[2 * i + 1] == 0) continue;
-      visit(index * kBlockCells + i, sums[2 * i], sums[2 * i + 1]);
-    }
-  }
-}
-
 void Weights::open(const Outlook& outlook) {
   Beliefs& beliefs = views_[outlook.view];
   const bool due =
       beliefs.prior.get().era != outlook.era || outlook.count >= beliefs.prior.get().due;
-  if (due || beliefs.cells.empty() || beliefs.merges != section_.merges()) {
+  if (due || beliefs.cells.empty()) {
     blocks_.resize((mask_ + 1) / kBlockCells);
     for (const auto& [id, sum] : section_.sums()) block(number_in(id.name) % blocks_.size());
     if (due) estimate_prior(outlook, beliefs.prior.edit());
     derive_beliefs(outlook.view);
+  } else if (beliefs.merges != section_.merges()) {
+    follow_merges(outlook.view);
   }
   open_ = beliefs.cells.data();
 }
 
-void Weights::add(std::uint64_t key, double precision, double pull) {
-  const std::size_t cell = key & mask_;
-  const std::size_t at = 2 * (cell % kBlockCells);
-  Block& sums = block(cell / kBlockCells);
-  const std::span<double> fresh = sums.add();
-  fresh[at] += precision;
-  fresh[at + 1] += pull;
+// Following pointers and storing through them are in separate loops, here and below, which lets the
+// CPU work on many cells at once.
+void Weights::learn(std::span<const Term> terms, double curvature, double surprise) {
+  updates_.resize(terms.size());
+  Update* update = updates_.data();
+  for (const Term& term : terms) {
+    const std::size_t cell = term.key & mask_;
+    std::optional<Block>& known = blocks_[cell / kBlockCells];
+    Block& sums = known ? *known : block(cell / kBlockCells);
+    const double precision = curvature * term.value * term.value;
+    *update++ = {cell, &sums.add()[2 * (cell % kBlockCells)], precision,
+                 precision * open_[cell].mean + surprise * term.value};
+  }
+  for (const Update& each : updates_) {
+    each.fresh[0] += each.precision;
+    each.fresh[1] += each.pull;
+  }
   for (const View view : {kAll, kRecent, kSite}) {
-    Beliefs& beliefs = views_[view];
-    if (beliefs.cells.empty()) continue;
-    beliefs.cells[cell] = believe(sums.at(view, at), sums.at(view, at + 1),
-                                  beliefs.prior.get().precisions[cell >> shape_.cell_bits]);
+    if (!views_[view].cells.empty()) revise_beliefs(view);
+  }
+}
+
+void Weights::revise_beliefs(View view) {
+  for (Update& update : updates_) {
+    const Block& sums = *blocks_[update.cell / kBlockCells];
+    update.precision = sums.at(view, 2 * (update.cell % kBlockCells));
+    update.pull = sums.at(view, 2 * (update.cell % kBlockCells) + 1);
+  }
+  Belief* const cells = views_[view].cells.data();
+  const double* const priors = views_[view].prior.get().precisions.data();
+  const unsigned cell_bits = shape_.cell_bits;
+  for (const Update& update : updates_) {
+    cells[update.cell] = believe(update.precision, update.pull, priors[update.cell >> cell_bits]);
   }
 }
 
@@ -109,12 +136,13 @@ void Weights::estimate_prior(const Outlook& outlook, Prior& prior) const {
   for (int step = 0; step < (first ? kStepsAtFirst : 1); ++step) {
     VarianceStep overall;
     std::vector<VarianceStep> regions(std::size_t{1} << shape_.region_bits);
-    for_each_cell(outlook.view, [&](std::size_t cell, double precision, double pull) {
-      if (precision <= 0) return;
-      const std::size_t region = cell >> shape_.cell_bits;
-      overall.add(precision, pull, prior.overall, outlook.dispersion);
-      regions[region].add(precision, pull, prior.precisions[region], outlook.dispersion);
-    });
+    for (std::size_t index = 0; index < blocks_.size(); ++index) {
+      if (!blocks_[index]) continue;
+      const BlockSums sums = read_sums(*blocks_[index], outlook.view);
+      const std::size_t region = index * kBlockCells >> shape_.cell_bits;
+      overall.add(sums, prior.overall, outlook.dispersion);
+      regions[region].add(sums, prior.precisions[region], outlook.dispersion);
+    }
     prior.overall = overall.next(prior.overall, 1 / shape_.variance);
     for (std::size_t i = 0; i < regions.size(); ++i) {
       prior.precisions[i] =
@@ -132,9 +160,26 @@ void Weights::derive_beliefs(View view) {
   for (const double precision : std::span(precisions).first(1U << shape_.region_bits)) {
     beliefs.cells.insert(beliefs.cells.end(), 1U << shape_.cell_bits, believe(0, 0, precision));
   }
-  for_each_cell(view, [&](std::size_t cell, double precision, double pull) {
-    beliefs.cells[cell] = believe(precision, pull, precisions[cell >> shape_.cell_bits]);
-  });
+  for (std::size_t index = 0; index < blocks_.size(); ++index) {
+    if (blocks_[index]) derive_block(view, index);
+  }
+}
+
+void Weights::follow_merges(View view) {
+  const std::uint64_t seen = std::exchange(views_[view].merges, section_.merges());
+  for (const auto& [id, sum] : section_.sums()) {
+    if (sum.merged_at() > seen) derive_block(view, number_in(id.name) % blocks_.size());
+  }
+}
+
+void Weights::derive_block(View view, std::size_t index) {
+  const BlockSums sums = read_sums(block(index), view);
+  const std::size_t first = index * kBlockCells;
+  const double prior = views_[view].prior.get().precisions[first >> shape_.cell_bits];
+  Belief* const cells = &views_[view].cells[first];
+#pragma omp simd
+  for (std::size_t i = 0; i < kBlockCells; ++i)
+    cells[i] = believe(sums[2 * i], sums[2 * i + 1], prior);
 }
 
 }  // namespace fedbandit::learned

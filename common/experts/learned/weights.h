@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "common/experts/learned/view.h"
@@ -12,6 +13,12 @@ namespace fedbandit::learned {
 struct Belief {
   float mean;
   float variance;
+};
+
+// One input to a table's weight.
+struct Term {
+  std::uint64_t key;
+  float value;
 };
 
 struct TableShape {
@@ -33,7 +40,8 @@ class Weights {
   void open(const Outlook& outlook);
   [[nodiscard]] Belief at(std::uint64_t key) const { return open_[key & mask_]; }
 
-  void add(std::uint64_t key, double precision, double pull);
+  // Gives each weight its part of a lesson's parabola, which was made with the open beliefs.
+  void learn(std::span<const Term> terms, double curvature, double surprise);
   void forget(Whose whose) { learned::forget(section_, whose); }
 
  private:
@@ -54,8 +62,9 @@ class Weights {
   Block& block(std::size_t index);
   void estimate_prior(const Outlook& outlook, Prior& prior) const;
   void derive_beliefs(View view);
-  template <class Visit>
-  void for_each_cell(View view, Visit&& visit) const;
+  void follow_merges(View view);
+  void revise_beliefs(View view);
+  void derive_block(View view, std::size_t index);
 
   LocalSection& section_;
   TableShape shape_;
@@ -63,6 +72,14 @@ class Weights {
   std::vector<std::optional<Block>> blocks_;
   std::array<Beliefs, kViews> views_;
   const Belief* open_ = nullptr;
+
+  struct Update {
+    std::size_t cell;
+    double* fresh;
+    double precision;
+    double pull;
+  };
+  std::vector<Update> updates_;
 };
 
 }  // namespace fedbandit::learned
