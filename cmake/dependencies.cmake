@@ -10,7 +10,8 @@ find_package(simdjson REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
-pkg_check_modules(packaged REQUIRED IMPORTED_TARGET libhwy libxxhash prometheus-cpp-core tomlplusplus)
+pkg_check_modules(packaged REQUIRED IMPORTED_TARGET
+  libhwy liblz4 libxxhash prometheus-cpp-core tomlplusplus)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # Linked statically, so that common/kernels/threads.cpp can set it up before it starts.

@@ -8,6 +8,7 @@
 #include <atomic>
 
 #include "common/base/error.h"
+#include "storage/compression.h"
 
 namespace fedbandit {
 namespace {
@@ -43,7 +44,7 @@ rocksdb::DBOptions database_options(rocksdb::Env* env) {
 
 std::vector<rocksdb::ColumnFamilyDescriptor> shelves() {
   rocksdb::ColumnFamilyOptions options;
-  options.write_buffer_size = 16 * kMegabyte;
+  options.write_buffer_size = 8 * kMegabyte;
   options.max_write_buffer_number = 3;
   options.compression = rocksdb::kNoCompression;  // Mostly floats, which do not compress.
   rocksdb::BlockBasedTableOptions table;
@@ -58,6 +59,10 @@ std::vector<rocksdb::ColumnFamilyDescriptor> shelves() {
   // In the order of Shelf.
   return {{rocksdb::kDefaultColumnFamilyName, options}, {"journal", journal}, {"archive", options}};
 }
+
+// Records repeat their names and actions, and shrink to about a quarter. RocksDB would compress
+// them only after its log had checksummed and written them whole.
+bool is_compressed(Shelf shelf) { return shelf == Shelf::journal; }
 
 std::string after_prefix(std::string prefix) {
   ++prefix.back();  // Prefixes end in '/'.
@@ -99,7 +104,9 @@ class RocksStore final : public Store {
       auto* family = handle(change.shelf);
       switch (change.kind) {
         case WriteBatch::Kind::put:
-          require(changes.Put(family, change.key, *change.value));
+          require(changes.Put(
+              family, change.key,
+              is_compressed(change.shelf) ? compress(*change.value, compressed_) : *change.value));
           break;
         case WriteBatch::Kind::erase:
           require(changes.Delete(family, change.key));
@@ -127,15 +134,19 @@ class RocksStore final : public Store {
     const rocksdb::Status status = db_->Get({}, handle(shelf), key, &value);
     if (status.IsNotFound()) return std::nullopt;
     require(status);
-    return value;
+    std::string room;
+    return is_compressed(shelf) ? std::string(decompress(value, room)) : value;
   }
 
   void scan(Shelf shelf, std::string_view from, const Visit& visit) const override {
     const std::unique_ptr<rocksdb::Iterator> cursor(db_->NewIterator({}, handle(shelf)));
     cursor->SeekForPrev(from);
     if (!cursor->Valid() && cursor->status().ok()) cursor->Seek(from);
-    while (cursor->Valid() && visit(cursor->key().ToStringView(), cursor->value().ToStringView())) {
-      cursor->Next();
+    for (std::string room; cursor->Valid(); cursor->Next()) {
+      const std::string_view value = cursor->value().ToStringView();
+      if (!visit(cursor->key().ToStringView(),
+                 is_compressed(shelf) ? decompress(value, room) : value))
+        break;
     }
     require(cursor->status());
   }
@@ -175,6 +186,7 @@ class RocksStore final : public Store {
 
   std::unique_ptr<rocksdb::DB> db_;
   std::vector<rocksdb::ColumnFamilyHandle*> handles_;
+  std::string compressed_;
   mutable std::atomic<bool> faulted_ = false;
 };
 
