@@ -39,13 +39,15 @@ void Node::recover(const NodeState& state) {
   journal.append_recovered(spool_.recover(state.run, end), take_record);
 }
 
-void Node::bind_books() {
+// Returns whether any model has changed.
+bool Node::bind_books() {
   for (const auto& [name, local] : replica_.models())
     books_.try_emplace(name, name, settings_, log_);
-  for (auto& [name, book] : books_) {
-    // A record makes sense only beside the model that it was made for.
-    if (book.bind(replica_.models().find(name))) spool_.break_off();
-  }
+  bool changed = false;
+  for (auto& [name, book] : books_) changed |= book.bind(replica_.models().find(name));
+  // A record makes sense only beside the model that it was made for.
+  if (changed) spool_.break_off();
+  return changed;
 }
 
 NodeTime Node::read_time(Now now) {
@@ -130,8 +132,9 @@ bool Node::finish_merge(MergeReply reply) {
   const SyncState& sync = replica_.sync_state();
   const bool news = reply.changes.position != sync.seen || !sync.outbox.empty();
   const bool merged = replica_.finish_merge(std::move(reply));
-  bind_books();
-  state_due_ = state_due_ || (merged && news);
+  merge_unsaved_ = merge_unsaved_ || (merged && news);
+  // A busy node saves at its next merge anyway, and a crash before then only loses this reply.
+  state_due_ = bind_books() || state_due_ || (merge_unsaved_ && unsaved_journal() == 0);
   return merged;
 }
 
@@ -142,11 +145,17 @@ void Node::tick(Now now) {
     uptime_due_ = uptime_due_ || book.pending().size() != 0;
     book.advance(uptime_);
   }
-  // Saving waits until it would write no more than the journal has since, but not for long.
-  constexpr Duration kLongestUnsaved = std::chrono::seconds(30);
-  const std::uint64_t unsaved = log_.journal().end() - saved_.journal_end;
-  state_due_ = state_due_ || unsaved > saved_.bytes ||
-               (unsaved > 0 && uptime_ - saved_.uptime >= kLongestUnsaved);
+  state_due_ = state_due_ || save_pays();
+}
+
+std::uint64_t Node::unsaved_journal() const { return log_.journal().end() - saved_.journal_end; }
+
+// A save waits until it would write no more than the journal has since the last, but not for long.
+bool Node::save_pays() const {
+  constexpr Duration kSoonest = std::chrono::seconds(2);
+  constexpr Duration kLatest = std::chrono::seconds(30);
+  const bool pressing = merge_unsaved_ || unsaved_journal() > saved_.bytes;
+  return unsaved_journal() > 0 && uptime_ - saved_.uptime >= (pressing ? kSoonest : kLatest);
 }
 
 void Node::prepare_to_stop(Now now) {
@@ -158,7 +167,7 @@ WriteBatch Node::take_writes(std::size_t unwritten_bytes, WriteBatch batch) {
   spool_records(unwritten_bytes);
   log_.flush(batch, unwritten_bytes);
   // So that a small journal is trimmed before it fills, however fast the traffic.
-  const bool trim_due = log_.journal().end() - saved_.journal_end > settings_.limits.log_bytes / 16;
+  const bool trim_due = unsaved_journal() > settings_.limits.log_bytes / 16;
   if (std::exchange(uptime_due_, false)) NodeStateStore::save_uptime(uptime_, batch);
   if (std::exchange(state_due_, false) || trim_due) save_state(batch);
   return batch;
@@ -185,6 +194,7 @@ void Node::save_state(WriteBatch& batch) {
   state.journal_start = journal.start();
   state_store_.save(state, batch);
   model_store_.save(replica_.models(), batch);
+  merge_unsaved_ = false;
   saved_ = {end, batch.bytes() - other_bytes, uptime_};
 }
 

@@ -65,12 +65,14 @@ class Node {
   };
 
   void recover(const NodeState& state);
-  void bind_books();
+  bool bind_books();
   NodeTime read_time(Now now);
   Book& book_of(const Call& call);
   void report(Call& call, NodeTime now);
   void decide_all(NodeTime now);
   [[nodiscard]] bool journal_full() const;
+  [[nodiscard]] std::uint64_t unsaved_journal() const;
+  [[nodiscard]] bool save_pays() const;
   void save_state(WriteBatch& batch);
 
   NodeSettings settings_;
@@ -84,6 +86,7 @@ class Node {
   Duration uptime_{};
   Duration uptime_offset_{};
   bool state_due_ = true;
+  bool merge_unsaved_ = false;
   bool uptime_due_ = false;
   LastSave saved_;
   std::vector<Call*> deciding_;

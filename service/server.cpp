@@ -25,6 +25,10 @@ std::unique_ptr<Store> open_data(const std::filesystem::path& folder, std::strin
 }  // namespace
 
 Server::Server(std::string role_name, ServerOptions given)
+    : Server(std::move(role_name), std::move(given), BackgroundThreads()) {}
+
+Server::Server(std::string role_name, ServerOptions given,
+               const BackgroundThreads& /*while_starting*/)
     : role(std::move(role_name)),
       options(std::move(given)),
       config(load_config(options.config)),

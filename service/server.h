@@ -9,6 +9,7 @@
 #include "common/config/config.h"
 #include "common/net/event_loop.h"
 #include "common/net/port.h"
+#include "service/background.h"
 #include "storage/committer.h"
 
 namespace fedbandit {
@@ -51,6 +52,8 @@ class Server {
   Committer committer;
 
  private:
+  Server(std::string role, ServerOptions options, const BackgroundThreads& while_starting);
+
   Committer::Fault last_fault_;
 };
 

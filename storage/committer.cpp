@@ -2,10 +2,16 @@
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <chrono>
 #include <utility>
 
 namespace fedbandit {
+namespace {
+
+constexpr std::chrono::microseconds kLongestGathering{250};
+
+}  // namespace
 
 Committer::Committer(Store& store, Post post) : store_(store), post_(std::move(post)) {}
 
@@ -58,7 +64,17 @@ void Committer::work() {
   while (true) {
     wake_.wait(lock, [this] { return stopping_ || !queued_.empty() || wants_sync(); });
     if (stopping_) return;
-    if (write_queued(lock) && wants_sync()) sync_written(lock);
+    if (!write_queued(lock) || !wants_sync()) continue;
+    const auto began = std::chrono::steady_clock::now();
+    sync_written(lock);
+    // Where more came during the sync, still more is on its way. Letting it gather keeps syncs
+    // from taking a whole core.
+    if (!synced_.waiters.empty()) {
+      lock.unlock();
+      std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(
+          std::chrono::steady_clock::now() - began, kLongestGathering));
+      lock.lock();
+    }
   }
 }
 

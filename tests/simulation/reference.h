@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <memory>
@@ -125,11 +126,17 @@ class Drive {
     return stamp ? truths_.at(key_number(*stamp)) : Truth{};
   }
 
-  // Comes after every step that may have submitted a batch.
-  void stamp(SteppedDisk& disk, const Truth& truth) {
-    if (std::exchange(stamped_, disk.submitted()) == disk.submitted()) return;
-    disk.newest().put(Shelf::state, kStampKey, number_key(truths_.size()));
-    truths_.push_back(truth);
+  // Comes after every step that may have submitted a batch. With a `key`, only the batches that
+  // change it count.
+  void stamp(SteppedDisk& disk, const Truth& truth, std::string_view key = {}) {
+    const std::uint64_t batches = disk.submitted() - std::exchange(stamped_, disk.submitted());
+    for (std::size_t later = 0; later < batches; ++later) {
+      WriteBatch& batch = disk.newest(later);
+      if (!key.empty() && std::ranges::count(batch.changes(), key, &WriteBatch::Change::key) == 0)
+        continue;
+      batch.put(Shelf::state, kStampKey, number_key(truths_.size()));
+      return truths_.push_back(truth);
+    }
   }
 
   MemoryStore store;

@@ -27,14 +27,18 @@ Site::Site(std::size_t index, const Config& config, History& history, Network& n
 void Site::start() {
   if (process_) return;
   truth_ = drive_.open();
-  const FactId stored_horizon = truth_.horizon;
   ++runs_;
   // Two of the nodes share a name.
   process_ =
       std::make_unique<NodeProcess>(drive_.store, spool_, config_, index_ < 2 ? "twin" : "other",
                                     history_.dice.bits() | 1, history_.now);
   truth_.follow_journal(process_->node.log().journal().end());
-  if (truth_.horizon != stored_horizon) ++history_.seen["records recovered from the spool"];
+  const auto stored_end =
+      Journal(drive_.store).scan(process_->node.log().journal().start(), [](auto, auto) {
+        return true;
+      });
+  if (process_->node.log().journal().end() > stored_end)
+    ++history_.seen["records recovered from the spool"];
   forget_lost_facts();
   spool_.full = false;
   awaits_reply_ = false;

@@ -80,7 +80,8 @@ class Site {
   void note_sealing();
   void follow(const LedgerTruth& ledger);
   void discard_copy_from_before_joining();
-  void stamp() { drive_.stamp(process_->disk, truth_); }
+  // What the node journals after it has saved its state is followed when it starts again.
+  void stamp() { drive_.stamp(process_->disk, truth_, "node"); }
 
   std::size_t index_;
   const Config& config_;

@@ -35,8 +35,8 @@ class SteppedDisk final : public Disk {
 
   [[nodiscard]] std::uint64_t submitted() const { return submitted_; }
   [[nodiscard]] bool has_unwritten() const { return !queue_.empty(); }
-  // The newest batch, which must be unwritten.
-  [[nodiscard]] WriteBatch& newest() { return queue_.back(); }
+  // The unwritten batch that has this many after it.
+  [[nodiscard]] WriteBatch& newest(std::size_t but) { return queue_.at(queue_.size() - 1 - but); }
 
   void set_full(bool full) { full_ = full; }
 

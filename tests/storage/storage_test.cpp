@@ -6,6 +6,7 @@
 #include "common/wire/journal.capnp.h"
 #include "storage/checkpoint_store.h"
 #include "storage/committer.h"
+#include "storage/compression.h"
 #include "storage/journal.h"
 #include "storage/rocks_store.h"
 #include "tests/storage/frail_disk.h"
@@ -127,7 +128,7 @@ TEST_CASE_METHOD(Machine, "a full disk refuses, then catches up without a gap") 
 }
 
 TEST_CASE_METHOD(Machine, "a damaged log is refused, but a torn last write is not") {
-  commit(0, 100, Durability::synced);
+  for (std::uint64_t i = 0; i < 100; ++i) commit(i, i + 1, Durability::synced);
   cut_power();
   const fs::path log = largest_file(".log");
   SECTION("damaged") {
@@ -135,7 +136,7 @@ TEST_CASE_METHOD(Machine, "a damaged log is refused, but a torn last write is no
     CHECK_THROWS_WITH(open(), Contains(folder.string()) && Contains("is damaged"));
   }
   SECTION("torn") {
-    fs::resize_file(log, fs::file_size(log) - 100);
+    fs::resize_file(log, fs::file_size(log) - 10);
     open();
     CHECK(batches_in(*store) == 99);
   }
@@ -162,6 +163,14 @@ TEST_CASE_METHOD(Machine, "a store that has lost its index does not pass for an 
   close();
   fs::remove(folder / "CURRENT");
   CHECK_THROWS_WITH(open(), Contains("is damaged"));
+}
+
+TEST_CASE("compressed bytes come back whole, and cut ones are refused") {
+  const std::string plain = GENERATE(std::string(), std::string("x"), std::string(100'000, 'x'));
+  std::string room;
+  const std::string packed(compress(plain, room));
+  CHECK(decompress(packed, room) == plain);
+  CHECK_THROWS_WITH(decompress(packed.substr(0, packed.size() - 1), room), Contains("damaged"));
 }
 
 TEST_CASE("a store of a newer format or another role is refused by name") {

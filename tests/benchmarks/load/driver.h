@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sys/prctl.h>
-
 #include <algorithm>
 #include <chrono>
 #include <deque>
@@ -35,8 +33,6 @@ class Driver {
     for (std::uint64_t i = 0; i < (paced() ? 2 : pattern.connections); ++i) {
       lanes_.emplace_back(static_cast<std::uint16_t>(pattern.port));
     }
-    // The kernel would otherwise let each arrival be 50 µs late.
-    ::prctl(PR_SET_TIMERSLACK, 1UL);
   }
 
   LoadResult run() {
@@ -54,6 +50,8 @@ class Driver {
  private:
   using Clock = std::chrono::steady_clock;
   static constexpr std::chrono::seconds kPatience{60};
+  // Waking for every arrival would take a core from the server. The delay counts as latency.
+  static constexpr std::chrono::nanoseconds kShortestWait = std::chrono::microseconds(50);
 
   struct Awaited {
     const Question* question = nullptr;  // Null for a reward.
@@ -100,7 +98,7 @@ class Driver {
     }
     std::chrono::nanoseconds wait = std::chrono::milliseconds(10);
     if (paced() && next_arrival() < end_) {
-      wait = std::clamp(next_arrival() - Clock::now(), std::chrono::nanoseconds::zero(), wait);
+      wait = std::clamp(next_arrival() - Clock::now(), kShortestWait, wait);
     }
     const timespec timeout{0, wait.count()};
     ::ppoll(polled_.data(), polled_.size(), &timeout, nullptr);
