@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <rocksdb/convenience.h>
 #include <rocksdb/db.h>
+#include <rocksdb/rate_limiter.h>
 #include <rocksdb/table.h>
 
 #include <atomic>
@@ -36,6 +37,12 @@ rocksdb::DBOptions database_options(rocksdb::Env* env) {
   options.allow_fallocate = false;
   options.max_open_files = 256;
   options.max_manifest_file_size = 16 * kMegabyte;
+  // Tables are written in short bursts, so that a flush holds no core for milliseconds.
+  constexpr std::int64_t kBytesPerSecond = 256 * kMegabyte;
+  constexpr std::int64_t kMicrosecondsPerBurst = 500;
+  options.rate_limiter.reset(
+      rocksdb::NewGenericRateLimiter(kBytesPerSecond, kMicrosecondsPerBurst));
+  options.writable_file_max_buffer_size = kMegabyte / 8;
   options.info_log = std::make_shared<SilentLogger>();
   options.stats_dump_period_sec = 0;
   options.stats_persist_period_sec = 0;
