@@ -23,7 +23,7 @@ class CoordinatorServer final : public Host {
       : server_("coordinator", options),
         ledger_(*server_.store, random_run(), server_.config.merge_interval, server_.config.limits),
         members_(*server_.store, server_.config.merge_interval),
-        custodian_(*this, *server_.store, server_.config.checkpoint_keep),
+        custodian_(*this, *server_.store, server_.config),
         sampler_(server_, *this),
         merges_(server_, ledger_, members_),
         http_(server_.loop, server_.client_port(options.http), routes()),
@@ -82,6 +82,9 @@ class CoordinatorServer final : public Host {
 
   void define(const Definition& definition) override { ledger_.ledger().define(definition); }
   void remove(const std::string& model) override { ledger_.ledger().remove(model); }
+  void drop_blocks(const std::string& model, const BlockNames& blocks) override {
+    ledger_.ledger().drop_blocks(model, blocks);
+  }
   void restore(const Definition& definition, Tally tally) override {
     ledger_.ledger().restore(definition, std::move(tally));
   }
@@ -111,7 +114,7 @@ class CoordinatorServer final : public Host {
     if (server_.committer.fault()) return;
     const Now now = Now::read();
     members_.expire(now);
-    custodian_.create_periodic(now.wall);
+    custodian_.run_periodic(now);
   }
 
   void shut_down() {

@@ -186,6 +186,16 @@ void Ledger::remove(std::string_view name) {
   catalogue_version_ = next_version();
 }
 
+void Ledger::drop_blocks(const std::string& model, const BlockNames& blocks) {
+  for (auto& [name, section] : contents_.models.at(model).tally) {
+    const auto dropped = blocks.find(name);
+    if (dropped == blocks.end()) continue;
+    std::erase_if(section.blocks,
+                  [&](const auto& block) { return dropped->second.contains(block.first.name); });
+  }
+  mark_defined(model);
+}
+
 void Ledger::restore(const Definition& definition, Tally tally) {
   contents_.models[definition->name()] = {definition, draw(), std::move(tally)};
   mark_defined(definition->name());

@@ -50,6 +50,8 @@ class Ledger {
   // Adds or changes a model, keeping the learning of what is unchanged.
   void define(const Definition& definition);
   void remove(std::string_view name);
+  // A node drops them too when it next merges, unless it has added to them.
+  void drop_blocks(const std::string& model, const BlockNames& blocks);
   // Starts a new epoch from `tally`. What nodes learnt in the old one is dropped when it comes.
   void restore(const Definition& definition, Tally tally);
   // Follows a restore of every model, and lets estranged nodes start over from it.

@@ -48,7 +48,7 @@ class NodeServer final : public Host {
       : server_("node", options.server),
         spool_(open_spool_file(server_.file("spool"))),
         node_(*server_.store, *spool_, settings_for(options, server_.config.limits), started_),
-        custodian_(*this, *server_.store, server_.config.checkpoint_keep),
+        custodian_(*this, *server_.store, server_.config),
         sampler_(server_, *this),
         dispatcher_(server_, node_, [this] { poll_uplink(); }),
         stream_port_(server_.client_port(options.server.listen)),
@@ -119,6 +119,9 @@ class NodeServer final : public Host {
   void remove(const std::string& model) override {
     edit([&](Replica& replica) { replica.remove(model); });
   }
+  void drop_blocks(const std::string& model, const BlockNames& blocks) override {
+    edit([&](Replica& replica) { replica.drop_blocks(model, blocks); });
+  }
   void restore(const Definition& definition, Tally tally) override {
     edit([&](Replica& replica) { replica.restore(definition, tally); });
   }
@@ -157,7 +160,7 @@ class NodeServer final : public Host {
   }
 
   void checkpoint() {
-    if (!server_.committer.fault()) custodian_.create_periodic(Now::read().wall);
+    if (!server_.committer.fault()) custodian_.run_periodic(Now::read());
   }
 
   void shut_down() {

@@ -57,6 +57,11 @@ void Replica::remove(std::string_view name) {
   models_.remove(name);
 }
 
+void Replica::drop_blocks(const std::string& model, const BlockNames& blocks) {
+  leave_ledger();
+  models_.drop_blocks(model, blocks);
+}
+
 // After a change by hand, the next merge must bring every definition again.
 void Replica::leave_ledger() { sync_.seen.version |= kIncompleteCopy; }
 

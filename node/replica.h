@@ -38,6 +38,7 @@ class Replica {
   void define(const Definition& definition);
   void restore(const Definition& definition, const Tally& tally);
   void remove(std::string_view name);
+  void drop_blocks(const std::string& model, const BlockNames& blocks);
 
   // Comes before any merge of a run. What the last run left unsent goes under that run's origin,
   // so a disk that was rolled back can neither repeat nor hide newer learning.

@@ -81,10 +81,26 @@ CheckpointInfo Custodian::create(const std::string& name, const OneModel& model,
   return store(capture(name, CheckpointKind::named, model, now));
 }
 
-void Custodian::create_periodic(WallTime now) {
+void Custodian::run_periodic(Now now) {
   if (host_.follows() || host_.revision() == checkpointed_revision_) return;
-  store(capture(unused_name("auto", now), CheckpointKind::periodic, std::nullopt, now));
+  store(capture(unused_name("auto", now.wall), CheckpointKind::periodic, std::nullopt, now.wall));
   checkpointed_revision_ = host_.revision();
+  expire_names(now.steady);
+}
+
+void Custodian::expire_names(Duration now) {
+  std::erase_if(sweeps_, [this](const auto& named) { return !host_.models().find(named.first); });
+  for (const auto& [name, local] : host_.models()) {
+    Sweep& sweep = sweeps_[name];
+    if (now < sweep.due) continue;
+    // No reward is then still to come for an idle name.
+    sweep.due = now + std::max(name_expiry_, local.definition()->reward_window);
+    if (const BlockNames idle = local.model->idle_names(sweep.use); !idle.empty()) {
+      spdlog::info("model {} has no room for more names, so its idle ones expire", name);
+      host_.drop_blocks(name, idle);
+    }
+  }
+  host_.commit({});
 }
 
 std::string Custodian::save_present(std::string_view reason, WallTime now, WriteBatch& batch) {

@@ -22,8 +22,10 @@ class Custodian {
  public:
   using OneModel = std::optional<std::string>;
 
-  Custodian(Host& host, const Store& store, std::size_t keep)
-      : host_(host), checkpoints_(store, keep) {}
+  Custodian(Host& host, const Store& store, const Config& config)
+      : host_(host),
+        checkpoints_(store, config.checkpoint_keep),
+        name_expiry_(config.name_expiry) {}
 
   // Creates the configuration's models that do not exist yet, and logs where the others differ.
   // Without a file, `default` is created only where there is no model at all.
@@ -31,8 +33,9 @@ class Custodian {
 
   [[nodiscard]] std::vector<CheckpointInfo> list() const { return checkpoints_.list(); }
   CheckpointInfo create(const std::string& name, const OneModel& model, WallTime now);
-  // Does nothing unless the host is in charge of its models and they have changed.
-  void create_periodic(WallTime now);
+  // Takes a checkpoint if the models have changed. Those that have no room for more partitions or
+  // named experts then lose their idle ones. Does nothing unless the host is in charge of them.
+  void run_periodic(Now now);
   // Returns the name of a checkpoint of everything, which is added to the batch.
   std::string save_present(std::string_view reason, WallTime now, WriteBatch& batch);
   ChangeReport restore(const std::string& name, const OneModel& model, WallTime now);
@@ -47,9 +50,15 @@ class Custodian {
   ChangeReport apply(const std::vector<Definition>& wanted, bool dry_run, WallTime now);
 
  private:
+  struct Sweep {
+    Duration due{};
+    NameUse use;
+  };
+
   [[nodiscard]] Checkpoint capture(std::string name, CheckpointKind kind, const OneModel& model,
                                    WallTime now) const;
   CheckpointInfo store(Checkpoint checkpoint);
+  void expire_names(Duration now);
   [[nodiscard]] std::string unused_name(std::string_view reason, WallTime now) const;
   [[nodiscard]] std::vector<std::string> models_other_than(
       const std::vector<Definition>& kept) const;
@@ -58,6 +67,8 @@ class Custodian {
   Host& host_;
   CheckpointStore checkpoints_;
   std::uint64_t checkpointed_revision_ = 0;
+  Duration name_expiry_;
+  ByName<Sweep> sweeps_;
 };
 
 }  // namespace fedbandit

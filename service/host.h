@@ -34,6 +34,7 @@ class Host {
   [[nodiscard]] virtual std::optional<std::string> follows() const { return std::nullopt; }
   virtual void define(const Definition& definition) = 0;
   virtual void remove(const std::string& model) = 0;
+  virtual void drop_blocks(const std::string& model, const BlockNames& blocks) = 0;
   virtual void restore(const Definition& definition, Tally tally) = 0;
   // Follows a restore of every model.
   virtual void refound() {}

@@ -63,7 +63,8 @@ Config parse_config(std::string_view toml, const std::filesystem::path& folder) 
   Settings settings = Settings::parse(toml);
   Config config;
   for (const auto& [key, interval] : {std::pair{"merge_interval", &config.merge_interval},
-                                      {"checkpoint_interval", &config.checkpoint_interval}}) {
+                                      {"checkpoint_interval", &config.checkpoint_interval},
+                                      {"name_expiry", &config.name_expiry}}) {
     if (Settings* value = settings.find(key)) *interval = value->duration(1ms, 8760h);
   }
   config.checkpoint_keep =

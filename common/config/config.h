@@ -15,6 +15,7 @@ struct Config {
   Duration merge_interval = std::chrono::seconds(1);
   Duration checkpoint_interval = std::chrono::minutes(1);
   std::size_t checkpoint_keep = 60;
+  Duration name_expiry = std::chrono::hours(1);
   std::string personalizer_model = "default";
   Limits limits;
   std::vector<Definition> models;  // Never empty: `default` where the file names none.

@@ -16,8 +16,8 @@ Adviser::Adviser(const ExpertDefinition& expert, const ModelDefinition& model, L
     : model_(model),
       fingerprint_(expert.fingerprint),
       expert_(make_expert(expert, model)),
-      weights_(TallyScope(tally, fingerprint_).section("weights")),
-      evidence_(TallyScope(tally, fingerprint_).section("weights-evidence")) {
+      weights_(TallyScope(tally, fingerprint_).section(kWeightsSection)),
+      evidence_(TallyScope(tally, fingerprint_).section(kEvidenceSection)) {
   expert_->attach(TallyScope(tally, fingerprint_));
   for (const Roster& roster : expert_->rosters()) {
     evidence_.sum(roster.panel, Evidence::size_for(roster.members));
@@ -56,6 +56,11 @@ std::optional<std::size_t> Adviser::baseline_in(std::string_view panel, std::siz
 
 std::string weights_name(std::string_view partition, std::string_view panel) {
   return fmt::format("{}/{}", partition, panel);
+}
+
+std::pair<std::string_view, std::string_view> split_weights_name(std::string_view name) {
+  const std::size_t slash = name.find('/');
+  return {name.substr(0, slash), name.substr(slash + 1)};
 }
 
 }  // namespace fedbandit

@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "common/config/definition.h"
 #include "common/experts/expert.h"
@@ -40,6 +41,9 @@ class Account {
 // One entry of a model's `experts`, with the accounts of its panels.
 class Adviser {
  public:
+  static constexpr const char* kWeightsSection = "weights";
+  static constexpr const char* kEvidenceSection = "weights-evidence";
+
   Adviser(const ExpertDefinition& expert, const ModelDefinition& model, LocalTally& tally);
 
   [[nodiscard]] std::uint64_t fingerprint() const { return fingerprint_; }
@@ -51,8 +55,8 @@ class Adviser {
   // Null unless the panel is on the expert's roster, is the baseline or has been seen by some node.
   Account* find(std::string_view panel, std::size_t members);
   Account& open(std::string_view panel, std::size_t members);
-  // Sums cannot be taken out of a cluster, so names past the limit are hashed to `limit` shared
-  // accounts. A newcomer can still earn weight there, however many idle names came before it.
+  // Names past the limit are hashed to `limit` shared accounts, so that a newcomer can earn weight
+  // before any idle name has expired.
   Account& open_shared(std::string_view panel, std::size_t members, std::size_t limit);
 
   // Which member of the panel is the model's baseline, if any is.
@@ -75,5 +79,6 @@ class Adviser {
 };
 
 std::string weights_name(std::string_view partition, std::string_view panel);
+std::pair<std::string_view, std::string_view> split_weights_name(std::string_view name);
 
 }  // namespace fedbandit

@@ -8,9 +8,10 @@ namespace fedbandit {
 Knowledge::Knowledge(Definition definition, LocalTally& tally, const Limits& limits)
     : definition(std::move(definition)),
       limits(limits),
-      partitions(*this->definition,
-                 TallyScope(tally, this->definition->learner_fingerprint).section("moments"),
-                 limits.partitions),
+      partitions(
+          *this->definition,
+          TallyScope(tally, this->definition->learner_fingerprint).section(Partitions::kSection),
+          limits.partitions),
       totals(TallyScope(tally, this->definition->learner_fingerprint)) {
   const ModelDefinition& model = *this->definition;
   advisers.reserve(model.experts.size());

@@ -99,4 +99,6 @@ ModelSummary Model::summary(std::size_t most_experts) const {
   return summarise(parts_->knowledge, most_experts);
 }
 
+BlockNames Model::idle_names(NameUse& use) const { return find_idle_names(parts_->knowledge, use); }
+
 }  // namespace fedbandit

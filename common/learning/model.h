@@ -7,6 +7,7 @@
 #include "common/config/definition.h"
 #include "common/config/limits.h"
 #include "common/learning/decision.h"
+#include "common/learning/idle_names.h"
 #include "common/learning/summary.h"
 #include "common/learning/voice.h"
 #include "common/request/query.h"
@@ -51,6 +52,8 @@ class Model {
   [[nodiscard]] std::uint64_t decisions() const;
   // Lists only the heaviest `most_experts`, and the baseline.
   [[nodiscard]] ModelSummary summary(std::size_t most_experts = SIZE_MAX) const;
+  // As find_idle_names().
+  [[nodiscard]] BlockNames idle_names(NameUse& use) const;
 
  private:
   struct Parts;

@@ -59,6 +59,8 @@ class Partition {
 // A model's partitions. Values that come after the limit has been reached share one.
 class Partitions {
  public:
+  static constexpr const char* kSection = "moments";
+
   Partitions(const ModelDefinition& model, LocalSection& section, std::size_t limit)
       : model_(model), section_(section), limit_(limit) {}
 

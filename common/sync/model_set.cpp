@@ -6,6 +6,22 @@
 #include "common/base/error.h"
 
 namespace fedbandit {
+namespace {
+
+// The blocks that the cluster once had and now lacks, unless this node has since added to them.
+BlockNames expired_blocks(const LocalTally& tally, const Tally& totals) {
+  BlockNames expired;
+  for (const auto& [name, section] : tally) {
+    const auto kept = totals.find(name);
+    for (const auto& [id, sum] : section.sums()) {
+      if (sum.layers().cluster.empty() || !sum.layers().fresh.empty()) continue;
+      if (kept == totals.end() || !kept->second.blocks.contains(id)) expired[name].insert(id.name);
+    }
+  }
+  return expired;
+}
+
+}  // namespace
 
 Error no_such_model(std::string_view name) {
   return {Code::not_found, "model: there is none named " + quote(name) +
@@ -43,6 +59,15 @@ void ModelSet::define(const Definition& definition) {
 
 void ModelSet::remove(std::string_view name) { models_.erase(std::string(name)); }
 
+void ModelSet::drop_blocks(const std::string& name, const BlockNames& blocks) {
+  if (blocks.empty()) return;
+  LocalModel& local = models_.at(name);
+  const Definition definition = local.definition();
+  local.model.reset();
+  for (const auto& [section, names] : blocks) local.tally.at(section).drop(names);
+  local.model = std::make_unique<Model>(definition, local.tally, limits_);
+}
+
 void ModelSet::check_change(const std::string& name, const ModelChange& change,
                             const std::optional<Catalogue>& catalogue) const {
   const LocalModel* local = find(name);
@@ -79,6 +104,7 @@ void ModelSet::adopt_totals(LedgerChanges changes) {
     LocalTally& tally = models_.at(named.first).tally;
     ModelChange& change = named.second;
     if (change.source) {
+      drop_blocks(named.first, expired_blocks(tally, change.totals));
       for (auto& [section_name, section] : tally) section.forget_cluster();
     }
     adopt(tally, std::move(change.totals));

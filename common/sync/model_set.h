@@ -42,6 +42,7 @@ class ModelSet {
   // Adds or changes a model, keeping the learning of what is unchanged.
   void define(const Definition& definition);
   void remove(std::string_view name);
+  void drop_blocks(const std::string& name, const BlockNames& blocks);
 
   // Takes the ledger's catalogue, definitions and epochs. A model that never joined keeps its
   // learning. Throws Error, having changed nothing, if a definition is missing or unfit.

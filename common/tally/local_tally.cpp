@@ -72,6 +72,22 @@ void LocalSection::forget_cluster() {
   for (auto& [id, sum] : sums_) replace_cluster(sum, {});
 }
 
+void LocalSection::drop(const BlockNames::mapped_type& names) {
+  std::erase_if(sums_, [&](const auto& sum) { return names.contains(sum.first.name); });
+  std::erase_if(notes_, [&](const auto& note) {
+    std::string_view rest = note.first;
+    while (!names.contains(rest)) {
+      const std::size_t slash = rest.find('/');
+      if (slash == std::string_view::npos) return false;
+      rest.remove_prefix(slash + 1);
+    }
+    return true;
+  });
+  cleared_unsaved_ = basis_unsaved_ = true;
+  for (auto& [id, sum] : sums_) sum.unsaved_ = true;
+  for (auto& [name, note] : notes_) note.unsaved_ = true;
+}
+
 // A node that is the only one busy gets back just what it has.
 void LocalSection::replace_cluster(Sum& sum, std::vector<double> values) const {
   if (values == sum.layers_.cluster) return;

@@ -118,6 +118,9 @@ class LocalSection {
   void adopt(Section totals);
   // Comes before an adopt() that brings every block.
   void forget_cluster();
+  // Drops these sums, and the notes that are named as one of them or end in a slash and its name.
+  // No reference into the section may be held.
+  void drop(const BlockNames::mapped_type& names);
   // The cluster view, as a checkpoint holds it.
   [[nodiscard]] Section cluster_view() const;
 

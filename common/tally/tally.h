@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -30,6 +31,9 @@ struct Section {
 
 // All that a model has learnt. Sections are named "<fingerprint of their owner>/<name>".
 using Tally = ByName<Section>;
+
+// Some of a tally's blocks, of any length, by their sections.
+using BlockNames = ByName<std::set<std::string, std::less<>>>;
 
 std::string section_prefix(std::uint64_t fingerprint);
 

@@ -5,7 +5,7 @@ import signal
 
 import pytest
 from generated import LABELS, json_lines, labelled_jsonl, labelled_rows
-from harness import fedbandit, same_weights, wait_for_agreement
+from harness import fedbandit, same_weights, wait_for_agreement, wait_until
 
 LABEL = ("--label", "label")
 
@@ -96,3 +96,33 @@ def test_events_without_rewards_print_decisions_and_rewards_pass_through(node):
     assert decision["id"] == "first"
     assert decision["action"] in LABELS
     assert node.rewards() == 1
+
+
+@pytest.mark.parametrize("alone", [True, False])
+def test_idle_names_make_room_for_new_ones(cluster, alone):
+    config = """
+        merge_interval = "50ms"
+        checkpoint_interval = "100ms"
+        name_expiry = "1s"
+        limits = { named_experts = 6 }
+        models.default = { reward_window = "1s", experts = [{ kind = "supplied" }] }
+    """
+    coordinator = None if alone else cluster.coordinator(config=config)
+    node = cluster.node(coordinator, config=config)
+    rewards = 0
+
+    def play(*experts):
+        nonlocal rewards
+        decision = node.decide(advice=dict.fromkeys(experts, "a"))
+        rewards += node.reward(decision["id"]).status == 200
+        return set(node.weights())
+
+    assert len(play("steady", *"uvwxy")) == 6
+    wait_until(lambda: "newcomer" in play("steady", "newcomer"), "the newcomer's own weight")
+
+    weights = wait_for_agreement(cluster.servers, rewards)
+    assert "steady" in weights
+    assert len(weights.keys() & set("uvwxy")) < 3
+    for server in cluster.servers:
+        server.restart()
+    assert wait_for_agreement(cluster.servers, rewards).keys() <= weights.keys()

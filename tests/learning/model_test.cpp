@@ -3,6 +3,7 @@
 #include <catch2/catch.hpp>
 
 #include "common/base/error.h"
+#include "common/learning/partition.h"
 #include "common/wire/decision_codec.h"
 #include "tests/learning/rig.h"
 
@@ -245,6 +246,33 @@ TEST_CASE("an expert that advises on one request in fifty is followed on those")
     if (i % 50 == 0 && i >= 20'000) wins += won;
   }
   CHECK(wins / 400 > 0.83);
+}
+
+TEST_CASE("only a full model loses names, and those are the least used of the idle ones") {
+  Rig rig(define("partition_by = 'site'"), {.partitions = 6});
+  const auto play = [&](int site, int events) {
+    for (int i = 0; i < events; ++i) {
+      Request request = advised({{"x", "a"}, {"y", "b"}});
+      request.context.add_category("site", std::to_string(site));
+      rig.play(std::move(request), "a");
+    }
+  };
+  NameUse use;
+  for (int site = 1; site <= 5; ++site) play(site, 10 * site);
+  CHECK(rig.model().idle_names(use).empty());
+  CHECK(rig.model().idle_names(use).empty());
+  play(1, 1);
+  play(6, 1);
+
+  std::set<std::string> expected;
+  for (const char* site : {"2", "3", "4"}) {
+    for (const char* panel : {"", "/x", "/y"}) expected.insert(partition_name(hash(site)) + panel);
+  }
+  std::set<std::string> idle;
+  for (const auto& [section, names] : rig.model().idle_names(use)) {
+    idle.insert(names.begin(), names.end());
+  }
+  CHECK(idle == expected);
 }
 
 }  // namespace

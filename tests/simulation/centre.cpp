@@ -99,7 +99,7 @@ bool Centre::prepare() {
 
 void Centre::checkpoint() {
   if (!prepare()) return;
-  process_->custodian.create_periodic(history_.now.wall);
+  process_->custodian.run_periodic(history_.now);
   const std::string name = fmt::format("named-{}", checkpoints_.size());
   process_->custodian.create(name, std::nullopt, history_.now.wall);
   checkpoints_[name] = truth_.models;

@@ -100,6 +100,27 @@ TEST_CASE_METHOD(Desk, "members expire with absence, not with a jump of the cloc
   CHECK(coordinator.members.admit("key", false));
 }
 
+TEST_CASE_METHOD(Desk, "a delta is sent only once it is synced") {
+  MemoryStore own_store;
+  MemorySpoolFile spool;
+  NodeProcess process(own_store, spool, config, "paris", 7, {});
+  std::optional<MergeRequest> sent;
+  const auto send = [&](const Disk::Fault&, const std::string& message) {
+    sent = decode_merge_request(message);
+  };
+  process.follower.begin_merge(send);
+  process.follower.take_reply(encode(merge("key", std::exchange(sent, {}).value())), {});
+  Call call{.kind = Call::Kind::decide, .model = "default"};
+  call.request.advice = {{"expert", {{"action", 1}}}};
+  process.node.serve({&call, 1}, {});
+
+  process.follower.begin_merge(send);
+  while (process.disk.has_unwritten()) process.disk.write_one();
+  CHECK_FALSE(sent);
+  process.disk.sync();
+  CHECK(sent.value().deltas.size() == 1);
+}
+
 TEST_CASE("retries back off to two seconds, however urgent the merge") {
   MergeSchedule schedule(1);
   for (int failure = 0; failure < 100; ++failure) {

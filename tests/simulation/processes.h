@@ -18,7 +18,7 @@ class NodeProcess final : public Host {
       : disk(store),
         node(store, spool,
              {.name = std::move(name), .seed = run, .run = run, .limits = config.limits}, now),
-        custodian(*this, store, config.checkpoint_keep),
+        custodian(*this, store, config),
         follower(node, custodian, disk, "the coordinator") {
     if (!node.replica().joined()) custodian.start(config, true);
   }
@@ -32,6 +32,9 @@ class NodeProcess final : public Host {
   }
   void remove(const std::string& model) override {
     node.update([&](Replica& replica) { replica.remove(model); });
+  }
+  void drop_blocks(const std::string& model, const BlockNames& blocks) override {
+    node.update([&](Replica& replica) { replica.drop_blocks(model, blocks); });
   }
   void restore(const Definition& definition, Tally tally) override {
     node.update([&](Replica& replica) { replica.restore(definition, tally); });
@@ -50,7 +53,7 @@ class CoordinatorProcess final : public Host {
       : disk(store),
         stored(store, run, config.merge_interval, config.limits),
         members(store, config.merge_interval),
-        custodian(*this, store, config.checkpoint_keep),
+        custodian(*this, store, config),
         desk(stored, members, disk) {
     custodian.start(config, false);
   }
@@ -63,6 +66,9 @@ class CoordinatorProcess final : public Host {
   void measure(Metrics& /*metrics*/) const override {}
   void define(const Definition& definition) override { stored.ledger().define(definition); }
   void remove(const std::string& model) override { stored.ledger().remove(model); }
+  void drop_blocks(const std::string& model, const BlockNames& blocks) override {
+    stored.ledger().drop_blocks(model, blocks);
+  }
   void restore(const Definition& definition, Tally tally) override {
     stored.ledger().restore(definition, std::move(tally));
   }
