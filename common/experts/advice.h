@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/core/noinit_adaptor.hpp>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -10,6 +11,10 @@
 
 namespace fedbandit {
 
+// Zeroing the room for a bank's results would pull it from the core that is about to fill it.
+template <class T>
+using Unzeroed = boost::noinit_adaptor<std::allocator<T>>;
+
 // What a fixed group of experts advises for one query. Its members advise or abstain together and
 // their weights lie side by side: a bank of linear policies is one panel, and so is a single rule.
 struct Panel {
@@ -17,7 +22,7 @@ struct Panel {
   std::size_t members = 1;
 
   // Either one action for each member...
-  std::vector<ActionIndex> picks;
+  std::vector<ActionIndex, Unzeroed<ActionIndex>> picks;
   // ...or a distribution for each over some of the actions: shares[k * members + member] is the
   // probability of actions[k]. Each member's shares sum to 1, and no action is listed twice.
   std::vector<ActionIndex> actions;

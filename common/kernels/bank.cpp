@@ -21,6 +21,22 @@ std::size_t tiles_for(std::size_t members, std::size_t width) {
   return (members + width - 1) / width;
 }
 
+// Where a batch is large enough, threads divide its jobs rather than the tiles. Each job's results
+// then stay with one core, which will also blend them.
+template <class Work>
+void for_each_patch(std::size_t tiles, std::size_t jobs, double nanoseconds_each, Work work) {
+  constexpr std::size_t kFewestJobs = 16;
+  const std::size_t slabs = std::clamp<std::size_t>(jobs / kFewestJobs, 1, thread_count());
+  parallel_for(slabs * tiles,
+               nanoseconds_each * static_cast<double>(jobs) / static_cast<double>(slabs),
+               [&](std::size_t first, std::size_t last) {
+                 for (std::size_t i = first; i < last; ++i) {
+                   const std::size_t slab = i / tiles;
+                   work(Patch{i % tiles, jobs * slab / slabs, jobs * (slab + 1) / slabs});
+                 }
+               });
+}
+
 template <class Word>
 hwy::AlignedFreeUniquePtr<Word[]> zeroed(std::size_t count) {
   auto words = hwy::AllocateAligned<Word>(std::max<std::size_t>(count, 1));
@@ -142,13 +158,11 @@ void ArgmaxBank::run(std::span<const Job> jobs) {
   // Each sweep starts where the last one ended, among the weights that are still in the cache.
   backwards_ = !backwards_;
   const std::size_t tiles = tiles_for(weights.members, tile_width_);
-  const std::size_t products = jobs.size() * tile_width_ * weights.actions * weights.features;
-  parallel_for(tiles, static_cast<double>(products) / kIntegerProductsPerNanosecond,
-               [&](std::size_t first, std::size_t last) {
-                 for (std::size_t i = first; i < last; ++i) {
-                   pick_in_tile(layout_, batch_, backwards_ ? tiles - 1 - i : i);
-                 }
-               });
+  const auto products = static_cast<double>(tile_width_ * weights.actions * weights.features);
+  for_each_patch(tiles, jobs.size(), products / kIntegerProductsPerNanosecond, [&](Patch patch) {
+    if (backwards_) patch.tile = tiles - 1 - patch.tile;
+    pick_in_tile(layout_, batch_, patch);
+  });
 }
 
 SoftmaxBank::SoftmaxBank(const BankWeights& weights, double temperature)
@@ -186,13 +200,12 @@ void SoftmaxBank::run(std::span<const Job> jobs) {
   batch_.gains.clear();
   for (std::size_t job = 0; job < jobs.size(); ++job) prepare(job);
 
-  const std::size_t products = jobs.size() * tile_width_ * layout_.actions * layout_.words;
-  parallel_for(tiles_for(layout_.members, tile_width_),
-               static_cast<double>(products) / kFloatProductsPerNanosecond,
-               [&](std::size_t first, std::size_t last) {
-                 [[maybe_unused]] const FlushDenormals flush;
-                 for (std::size_t i = first; i < last; ++i) share_in_tile(layout_, batch_, i);
-               });
+  const auto products = static_cast<double>(tile_width_ * layout_.actions * layout_.words);
+  for_each_patch(tiles_for(layout_.members, tile_width_), jobs.size(),
+                 products / kFloatProductsPerNanosecond, [&](Patch patch) {
+                   [[maybe_unused]] const FlushDenormals flush;
+                   share_in_tile(layout_, batch_, patch);
+                 });
 }
 
 }  // namespace fedbandit

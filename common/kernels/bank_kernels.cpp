@@ -204,24 +204,24 @@ HWY_INLINE void run_group(const Layout& bank, const Batch& batch, std::size_t ti
 }
 
 template <class Word, class Layout, class Batch>
-void run_tile(const Layout& bank, const Batch& batch, std::size_t tile) {
+void run_tile(const Layout& bank, const Batch& batch, Patch patch) {
   thread_local std::vector<Scores<Word>> scores;
   if (scores.size() < bank.actions) scores.resize(bank.actions);
-  std::size_t job = 0;
-  for (; job + kGroup <= batch.jobs.size(); job += kGroup) {
-    run_group<kGroup>(bank, batch, tile, job, scores.data());
+  std::size_t job = patch.first_job;
+  for (; job + kGroup <= patch.last_job; job += kGroup) {
+    run_group<kGroup>(bank, batch, patch.tile, job, scores.data());
   }
-  for (; job < batch.jobs.size(); ++job) run_group<1>(bank, batch, tile, job, scores.data());
+  for (; job < patch.last_job; ++job) run_group<1>(bank, batch, patch.tile, job, scores.data());
 }
 
 std::size_t width() { return kWidth; }
 
-void pick(const ArgmaxBank::Layout& bank, const ArgmaxBank::Batch& batch, std::size_t tile) {
-  run_tile<std::int32_t>(bank, batch, tile);
+void pick(const ArgmaxBank::Layout& bank, const ArgmaxBank::Batch& batch, Patch patch) {
+  run_tile<std::int32_t>(bank, batch, patch);
 }
 
-void share(const SoftmaxBank::Layout& bank, const SoftmaxBank::Batch& batch, std::size_t tile) {
-  run_tile<float>(bank, batch, tile);
+void share(const SoftmaxBank::Layout& bank, const SoftmaxBank::Batch& batch, Patch patch) {
+  run_tile<float>(bank, batch, patch);
 }
 
 }  // namespace
@@ -237,14 +237,12 @@ HWY_EXPORT(share);
 
 std::size_t tile_width() { return HWY_DYNAMIC_DISPATCH(width)(); }
 
-void pick_in_tile(const ArgmaxBank::Layout& bank, const ArgmaxBank::Batch& batch,
-                  std::size_t tile) {
-  HWY_DYNAMIC_DISPATCH(pick)(bank, batch, tile);
+void pick_in_tile(const ArgmaxBank::Layout& bank, const ArgmaxBank::Batch& batch, Patch patch) {
+  HWY_DYNAMIC_DISPATCH(pick)(bank, batch, patch);
 }
 
-void share_in_tile(const SoftmaxBank::Layout& bank, const SoftmaxBank::Batch& batch,
-                   std::size_t tile) {
-  HWY_DYNAMIC_DISPATCH(share)(bank, batch, tile);
+void share_in_tile(const SoftmaxBank::Layout& bank, const SoftmaxBank::Batch& batch, Patch patch) {
+  HWY_DYNAMIC_DISPATCH(share)(bank, batch, patch);
 }
 
 }  // namespace fedbandit

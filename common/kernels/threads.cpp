@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <fstream>
 #include <string>
+#include <vector>
 
 namespace fedbandit {
 namespace {
@@ -19,6 +20,10 @@ constexpr double kNanosecondsPerThread = 15'000;  // Less work than this does no
 constexpr std::size_t kRangesPerThread = 16;      // So that one that wakes late takes fewer.
 
 std::atomic<std::size_t> chosen_count = 0;
+
+struct alignas(64) RangesTaken {
+  std::atomic<std::size_t> count = 0;
+};
 
 // Left alone, a waiting OpenMP thread spins for milliseconds, against any other node on the
 // machine. This many turns last about 0.1 ms, enough to bridge two batches. The runtime reads its
@@ -72,19 +77,31 @@ void parallel_for(std::size_t count, double nanoseconds_each,
   const std::size_t threads = std::min({thread_count(), worthwhile, count});
   if (threads < 2 || Clock::now() < alone_until) return work(0, count);
 
-  const std::size_t ranges = std::min(count, threads * kRangesPerThread);
+  const std::size_t ranges = threads * kRangesPerThread;
+  std::vector<RangesTaken> taken(threads);
   const Clock::time_point start = Clock::now();
   Clock::duration own_time{};
   std::size_t own_items = 0;
-#pragma omp parallel for num_threads(threads) schedule(dynamic)
-  for (std::size_t range = 0; range < ranges; ++range) {
-    const std::size_t first = count * range / ranges;
-    const std::size_t last = count * (range + 1) / ranges;
+#pragma omp parallel num_threads(threads)
+  {
+    // Each thread begins with the same part every time, which it may still have in its cache.
+    const auto me = static_cast<std::size_t>(omp_get_thread_num());
     const Clock::time_point begun = Clock::now();
-    work(first, last);
-    if (omp_get_thread_num() != 0) continue;
-    own_time += Clock::now() - begun;
-    own_items += last - first;
+    std::size_t items = 0;
+    for (std::size_t turn = 0; turn < threads; ++turn) {
+      const std::size_t part = (me + turn) % threads;
+      for (std::size_t next = 0; (next = taken[part].count++) < kRangesPerThread;) {
+        const std::size_t range = part * kRangesPerThread + next;
+        const std::size_t first = count * range / ranges;
+        const std::size_t last = count * (range + 1) / ranges;
+        work(first, last);
+        items += last - first;
+      }
+    }
+    if (me == 0) {
+      own_time = Clock::now() - begun;
+      own_items = items;
+    }
   }
 
   // A region waits for every thread, even one that has no CPU. Where that cost more than it saved,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "common/kernels/threads.h"
 #include "common/learning/record.h"
 
 namespace fedbandit {
@@ -20,31 +21,43 @@ Decider::Decider(Knowledge& knowledge) : knowledge_(knowledge), advice_(knowledg
 
 void Decider::decide(std::span<const Query* const> queries, std::span<const std::uint64_t> tickets,
                      std::span<Decision* const> decisions) {
+  for (std::size_t i = 0; i < queries.size(); ++i) {
+    decisions[i]->ordinal = knowledge_.totals.own_decisions() + i;
+    decisions[i]->ticket = tickets[i];
+  }
   for (std::size_t first = 0; first < queries.size();) {
     const std::size_t left = queries.size() - first;
     const std::size_t size = left == 1 ? 1 : std::min(left, batch_limit());
-    ask(queries.subspan(first, size));
-    for (std::size_t i = first; i < first + size; ++i) {
-      Decision& decision = *decisions[i];
-      weigh(*queries[i], i - first, decision);
-      const std::span<const double> probabilities = served_probabilities();
-      decision.ordinal = knowledge_.totals.own_decisions() + i;
-      decision.ticket = tickets[i];
-      decision.action = sample(probabilities, decision.ticket);
-      decision.probability = probabilities[decision.action];
-      record(probabilities, decision);
-    }
+    decide_batch(queries.subspan(first, size), decisions.subspan(first, size));
     first += size;
   }
+}
+
+void Decider::decide_batch(std::span<const Query* const> queries,
+                           std::span<Decision* const> decisions) {
+  constexpr double kNanosecondsPerNumber = 0.5;
+  ask(queries);
+  for (std::size_t i = 0; i < queries.size(); ++i) hear(*queries[i], i, *decisions[i]);
+  const double nanoseconds = kNanosecondsPerNumber * static_cast<double>(hearings_[0].size);
+  parallel_for(queries.size(), nanoseconds, [&](std::size_t first, std::size_t last) {
+    for (std::size_t i = first; i < last; ++i) {
+      Decision& decision = *decisions[i];
+      const std::span<const double> probabilities = hearings_[i].mix(queries[i]->action_count());
+      decision.action = sample(probabilities, decision.ticket);
+      decision.probability = probabilities[decision.action];
+      record(hearings_[i], probabilities, decision);
+    }
+  });
 }
 
 std::span<const Voice> Decider::review(const Query& query, Decision& decision) {
   const Query* const only = &query;
   ask({&only, 1});
-  weigh(query, 0, decision);
+  hear(query, 0, decision);
   decision.ordinal = knowledge_.totals.own_decisions();
-  record(served_probabilities(), decision);
-  return voices_;
+  Hearing& hearing = hearings_[0];
+  record(hearing, hearing.mix(query.action_count()), decision);
+  return hearing.voices;
 }
 
 // The size of advice is known only once some has been given, so the first query goes alone.
@@ -56,6 +69,7 @@ std::size_t Decider::batch_limit() const {
 }
 
 void Decider::ask(std::span<const Query* const> queries) {
+  if (hearings_.size() < queries.size()) hearings_.resize(queries.size());
   for (std::size_t entry = 0; entry < advice_.size(); ++entry) {
     if (advice_[entry].size() < queries.size()) advice_[entry].resize(queries.size());
     const std::span<Advice> advice(advice_[entry].data(), queries.size());
@@ -64,28 +78,30 @@ void Decider::ask(std::span<const Query* const> queries) {
   }
 }
 
-void Decider::weigh(const Query& query, std::size_t position, Decision& decision) {
+void Decider::hear(const Query& query, std::size_t position, Decision& decision) {
   Partition& partition = knowledge_.partitions.of(query.context());
   const Outlook& outlook = partition.outlook();
-  voices_.clear();
-  accounts_.clear();
-  weighted_.clear();
-  std::size_t bytes = sizeof(Advice);
+  Hearing& hearing = hearings_[position];
+  hearing.outlook = &outlook;
+  hearing.voices.clear();
+  hearing.accounts.clear();
+  hearing.weighted.clear();
+  hearing.size = 0;
   for (std::size_t entry = 0; entry < advice_.size(); ++entry) {
     Adviser& adviser = knowledge_.advisers[entry];
     for (const Panel& panel : advice_[entry][position].panels()) {
       Account& account = knowledge_.account(adviser, panel);
       Weights& weights = account.weights(partition.key());
       weights.refresh(outlook, scratch_);
-      voices_.push_back({entry, &adviser.expert(), &panel});
-      accounts_.push_back(&account);
-      weighted_.push_back({&panel, &weights});
-      bytes += sizeof(Panel) + std::span(panel.picks).size_bytes() +
-               std::span(panel.shares).size_bytes();
+      hearing.voices.push_back({entry, &adviser.expert(), &panel});
+      hearing.accounts.push_back(&account);
+      hearing.weighted.push_back({&panel, &weights});
+      hearing.size += panel.picks.size() + panel.shares.size();
     }
   }
+  const std::size_t bytes =
+      sizeof(Advice) + hearing.voices.size() * sizeof(Panel) + hearing.size * sizeof(float);
   widest_advice_bytes_ = std::max(widest_advice_bytes_, bytes);
-  blend_.mix(weighted_, outlook, query.action_count());
 
   // Plain EXP4 credits a reward's shortfall from 1. That favours whatever is not tried, so it
   // would mislead in shadow mode, where most advice never is.
@@ -95,27 +111,29 @@ void Decider::weigh(const Query& query, std::size_t position, Decision& decision
   decision.centre = centred ? outlook.centre : 1;
   decision.envy = outlook.envy;
   decision.damping = outlook.damping;
-  decision.disagreement = blend_.disagreement();
 }
 
 // The baseline's advice in shadow mode, and otherwise the blend.
-std::span<const double> Decider::served_probabilities() {
+std::span<const double> Decider::Hearing::mix(std::size_t actions) {
+  blend.mix(weighted, *outlook, actions);
   const auto found = std::ranges::find_if(
-      accounts_, [](const Account* account) { return account->baseline.has_value(); });
-  if (found == accounts_.end()) return blend_.probabilities();
-  const Panel& panel = *voices_[found - accounts_.begin()].panel;
+      accounts, [](const Account* account) { return account->baseline.has_value(); });
+  if (found == accounts.end()) return blend.probabilities();
+  const Panel& panel = *voices[found - accounts.begin()].panel;
   const std::size_t member = *(*found)->baseline;
-  baseline_shares_.assign(blend_.probabilities().size(), 0);
-  if (!panel.picks.empty()) baseline_shares_[panel.picks[member]] = 1;
+  baseline_shares.assign(actions, 0);
+  if (!panel.picks.empty()) baseline_shares[panel.picks[member]] = 1;
   for (std::size_t k = 0; k < panel.actions.size(); ++k) {
-    baseline_shares_[panel.actions[k]] = panel.shares[k * panel.members + member];
+    baseline_shares[panel.actions[k]] = panel.shares[k * panel.members + member];
   }
-  const double total = std::accumulate(baseline_shares_.begin(), baseline_shares_.end(), 0.0);
-  for (double& share : baseline_shares_) share /= total;
-  return baseline_shares_;
+  const double total = std::accumulate(baseline_shares.begin(), baseline_shares.end(), 0.0);
+  for (double& share : baseline_shares) share /= total;
+  return baseline_shares;
 }
 
-void Decider::record(std::span<const double> probabilities, Decision& decision) const {
+void Decider::record(const Hearing& hearing, std::span<const double> probabilities,
+                     Decision& decision) const {
+  decision.disagreement = hearing.blend.disagreement();
   decision.terms = terms_;
   decision.probabilities.resize(probabilities.size());
   float* const logged = decision.probabilities.data();
@@ -127,10 +145,10 @@ void Decider::record(std::span<const double> probabilities, Decision& decision) 
   decision.support.clear();
   if (terms_.full_feedback) {
     for (std::size_t i = 0; i < probabilities.size(); ++i) {
-      blend_.append_support(i, decision.support);
+      hearing.blend.append_support(i, decision.support);
     }
   } else {
-    blend_.append_support(decision.action, decision.support);
+    hearing.blend.append_support(decision.action, decision.support);
   }
 
   AdviceRecord& advice = decision.advice;
@@ -140,8 +158,9 @@ void Decider::record(std::span<const double> probabilities, Decision& decision) 
   advice.agreed.clear();
   advice.shares.clear();
   advice.actions.clear();
-  for (std::size_t i = 0; i < voices_.size(); ++i) {
-    record_panel(voices_[i].entry, accounts_[i]->name(), *voices_[i].panel, decision);
+  for (std::size_t i = 0; i < hearing.voices.size(); ++i) {
+    record_panel(hearing.voices[i].entry, hearing.accounts[i]->name(), *hearing.voices[i].panel,
+                 decision);
   }
 }
 

@@ -21,26 +21,35 @@ class Decider {
   std::span<const Voice> review(const Query& query, Decision& decision);
 
  private:
+  // What one query is answered from. It shares nothing that is written while that is done.
+  struct Hearing {
+    const Outlook* outlook = nullptr;
+    // The panels that advise, in the same order in all three.
+    std::vector<Voice> voices;
+    std::vector<const Account*> accounts;
+    std::vector<WeightedPanel> weighted;
+    std::size_t size = 0;  // How many numbers their advice has.
+
+    Blend blend;
+    std::vector<double> baseline_shares;
+
+    std::span<const double> mix(std::size_t actions);
+  };
+
   [[nodiscard]] std::size_t batch_limit() const;
   void ask(std::span<const Query* const> queries);
-  void weigh(const Query& query, std::size_t position, Decision& decision);
-  std::span<const double> served_probabilities();
-  void record(std::span<const double> probabilities, Decision& decision) const;
+  void decide_batch(std::span<const Query* const> queries, std::span<Decision* const> decisions);
+  void hear(const Query& query, std::size_t position, Decision& decision);
+  void record(const Hearing& hearing, std::span<const double> probabilities,
+              Decision& decision) const;
 
   Knowledge& knowledge_;
   Terms terms_;
   std::vector<std::uint64_t> fingerprints_;
   std::vector<std::vector<Advice>> advice_;  // By adviser, then by query.
   std::size_t widest_advice_bytes_ = 0;
-
-  // The panels that advise on the present query, in the same order in all three.
-  std::vector<Voice> voices_;
-  std::vector<const Account*> accounts_;
-  std::vector<WeightedPanel> weighted_;
-
+  std::vector<Hearing> hearings_;  // By query.
   Weights::Scratch scratch_;
-  Blend blend_;
-  std::vector<double> baseline_shares_;
 };
 
 }  // namespace fedbandit

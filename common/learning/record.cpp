@@ -34,7 +34,7 @@ void record_panel(std::size_t expert, std::string_view name, const Panel& panel,
   advice.panels.push_back(record);
   advice.names += name;
   if (decision.terms.full_feedback) {
-    append<ActionIndex>(advice.actions, picks ? panel.picks : panel.actions);
+    append(advice.actions, picks ? std::span(panel.picks) : std::span(panel.actions));
     if (!picks) append<float>(advice.shares, panel.shares);
   } else if (picks) {
     const std::size_t words = column_sizes(record, false).agreed;
