@@ -21,7 +21,7 @@ std::span<char> InputBuffer::make_room() {
   const std::string_view held = text();
   if (const std::size_t capacity = next_capacity(); capacity != capacity_) {
     auto words = std::make_unique_for_overwrite<Word[]>(capacity / sizeof(Word));
-    std::ranges::copy(held, reinterpret_cast<char*>(words.get()));
+    held.copy(reinterpret_cast<char*>(words.get()), held.size());
     words_ = std::move(words);
     capacity_ = capacity;
   } else if (begin_ > 0) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <utility>
 
 #include "common/base/error.h"
 
@@ -54,17 +55,24 @@ void Query::resolve(const Request& request, std::span<const Action> defaults,
   }
   check_count(offered.size(), limits.actions, "actions");
 
-  actions_.clear();
   menu_key_ = 0;
   std::size_t features = request.context.numbers.size();
   for (const Action& action : offered) {
     check_name(action.id, "actions");
-    actions_.push_back(&action);
     menu_key_ += action.key;
     features += action.features.numbers.size();
   }
   check_count(features, limits.features, "features");
+  sort_actions(offered);
+}
 
+void Query::sort_actions(std::span<const Action> offered) {
+  // Requests reuse their memory and tend to list the same actions, so the last order often fits.
+  if (std::exchange(listed_, offered.data()) != offered.data() ||
+      actions_.size() != offered.size()) {
+    actions_.clear();
+    for (const Action& action : offered) actions_.push_back(&action);
+  }
   const auto before = [](const Action* a, const Action* b) { return a->key < b->key; };
   const auto out_of_order = std::not_fn(before);
   if (std::adjacent_find(actions_.begin(), actions_.end(), out_of_order) == actions_.end()) return;

@@ -42,8 +42,10 @@ class Query {
 
  private:
   std::span<const Action> advised_actions();
+  void sort_actions(std::span<const Action> offered);
 
   const Request* request_ = nullptr;
+  const Action* listed_ = nullptr;  // The first of those that `actions_` points to.
   std::vector<const Action*> actions_;
   std::vector<Action> advised_;
   std::uint64_t menu_key_ = 0;

@@ -25,6 +25,9 @@ def stream(job: Job) -> str:
         ours, theirs = _beside_daemon(job, shape, IN_FLIGHT)
         what = f"Events a server CPU second, {name}"
         rows.append(Figure(what, ours.per_cpu_second, (DAEMON, theirs.per_cpu_second), at_least=5))
+        ours, theirs = _beside_daemon(job, shape, PEAK_IN_FLIGHT)
+        what = f"The same with {PEAK_IN_FLIGHT:,} in flight"
+        rows.append(Figure(what, ours.per_cpu_second, (DAEMON, theirs.per_cpu_second)))
     return report.figures(rows)
 
 
