@@ -12,6 +12,8 @@ add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -fno-m
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # g++ 12 reports overlapping copies in ordinary std::string concatenation.
   add_compile_options(-Wno-restrict)
+  # TSan does not see Asio's fences, but does see the mutex that they only add to.
+  add_compile_options($<$<STREQUAL:${FEDBANDIT_SANITIZE},thread>:-Wno-tsan>)
   # In a unity build it takes each source file for a header that others might include too.
   if(CMAKE_UNITY_BUILD)
     add_compile_options(-Wno-subobject-linkage)

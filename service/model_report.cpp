@@ -1,7 +1,6 @@
 #include "service/model_report.h"
 
 #include <algorithm>
-#include <array>
 
 #include "common/json/json_writer.h"
 
@@ -29,13 +28,12 @@ void write_expert(JsonWriter& json, const ExpertSummary& expert, const ModelSumm
 }  // namespace
 
 std::string model_report(const Model& model, std::size_t most_experts) {
-  constexpr std::array kModes{"live", "shadow", "frozen"};
   const ModelDefinition& definition = *model.definition();
   const ModelSummary summary = model.summary(most_experts);
   std::string body;
   JsonWriter json(body);
   json.begin_object().field("name", definition.name());
-  json.field("mode", kModes.at(static_cast<std::size_t>(definition.mode)));
+  json.field("mode", kModeNames.at(static_cast<std::size_t>(definition.mode)));
   json.field("decisions", summary.decisions).field("rewards", summary.rewards);
   json.field("late_rewards", summary.late_rewards).field("mean_reward", summary.mean_reward);
   json.field("disagreement", summary.disagreement).field("regret_bound", summary.regret_bound);

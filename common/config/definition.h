@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -32,6 +33,7 @@ struct ExpertDefinition {
 
 enum class Algorithm : std::uint8_t { exp4_centred, exp4 };
 enum class Mode : std::uint8_t { live, shadow, frozen };
+inline constexpr std::array kModeNames{"live", "shadow", "frozen"};
 
 struct ModelDefinition {
   ModelSource source;

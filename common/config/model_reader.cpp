@@ -57,7 +57,7 @@ void read_rewards(Settings& settings, ModelDefinition& model) {
 
 void read_mode(Settings& settings, ModelDefinition& model) {
   const Settings& mode = settings.get("mode", "live");
-  model.mode = static_cast<Mode>(mode.choice({"live", "shadow", "frozen"}));
+  model.mode = static_cast<Mode>(mode.choice({kModeNames.begin(), kModeNames.end()}));
   if (const Settings* baseline = settings.find("baseline")) model.baseline = baseline->name();
   if (model.mode == Mode::shadow && model.baseline.empty()) {
     mode.refuse(R"(shadow answers with one expert's advice; name it with baseline = "NAME")");

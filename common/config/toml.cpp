@@ -32,9 +32,18 @@ void check_dotted_keys(std::string_view toml) {
   constexpr int kMostDots = 1024;
   int line = 1;
   int dots = 0;
+  char open_quote = 0;
+  bool escaped = false;
   for (const char c : toml) {
-    if (c == '\n') ++line;
-    if (c == '\n' || c == '=' || c == ',') dots = 0;
+    if (c == '\n') {
+      ++line;
+      open_quote = 0;
+    }
+    if (open_quote == 0 && (c == '\n' || c == '=' || c == ',')) dots = 0;
+    if (!escaped && (c == '"' || c == '\'') && (open_quote == 0 || open_quote == c)) {
+      open_quote = open_quote == 0 ? c : '\0';
+    }
+    escaped = !escaped && open_quote == '"' && c == '\\';
     if (c == '.' && ++dots > kMostDots) {
       throw Error(fmt::format("line {}: this is nested too deeply; flatten it", line));
     }

@@ -146,8 +146,8 @@ void HttpSession::handle() {
 }
 
 void HttpSession::refuse(const Refusal& refusal) {
-  HttpResponse response =
-      route_ == nullptr ? error_response(refusal) : route_->error_shape(refusal);
+  HttpResponse response = route_ == nullptr ? site_.router.refuse(parser_.head().target, refusal)
+                                            : route_->error_shape(refusal);
   if (refusal.code == Code::unauthorized)
     response.headers.emplace_back("WWW-Authenticate", "Bearer");
   if (refusal.code == Code::wrong_method) {

@@ -96,6 +96,13 @@ std::string Router::methods_of(std::string_view target) const {
   return fmt::to_string(fmt::join(methods, ", "));
 }
 
+HttpResponse Router::refuse(std::string_view target, const Refusal& refusal) const {
+  const auto root = [](std::string_view path) { return path.substr(0, path.find('/', 1)); };
+  const auto neighbour = std::ranges::find(routes_, root(target),
+                                           [&](const Route& route) { return root(route.pattern); });
+  return neighbour == routes_.end() ? error_response(refusal) : neighbour->error_shape(refusal);
+}
+
 std::string percent_encode(std::string_view text) {
   std::string encoded;
   for (const char character : text) {

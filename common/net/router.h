@@ -60,6 +60,8 @@ class Router {
                                                           HttpRequest& request) const;
   // The value of an Allow header for the target.
   [[nodiscard]] std::string methods_of(std::string_view target) const;
+  // For a target that no route takes: the refusal in the shape of the API that its path starts as.
+  [[nodiscard]] HttpResponse refuse(std::string_view target, const Refusal& refusal) const;
 
  private:
   std::vector<Route> routes_;

@@ -115,6 +115,7 @@ def test_features_that_start_with_an_underscore_are_not_kept(loop):
         ("v1.0/events/known/reward", {"value": 2}, 400, "BadRequest", "reward_range"),
         ("v1.0/events/other/reward", {"value": 1}, 404, "ResourceNotFound", "other"),
         ("v2/rank", {"actions": ACTIONS}, 404, "ResourceNotFound", "version"),
+        ("v1.0/evaluations", {}, 404, "ResourceNotFound", "evaluations"),
         ("multislot/rank", {"actions": ACTIONS}, 501, "InternalServerError", "multi-slot"),
         ("v1.1-preview.1/multislot/rank", {}, 501, "InternalServerError", "multi-slot"),
     ],

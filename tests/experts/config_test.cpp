@@ -74,6 +74,8 @@ TEST_CASE("a bad setting is refused with its line, its key and a cure") {
   const auto [toml, expected] = GENERATE(table<std::string, std::string>({
       {"eta = ", "line 2, column"},
       {fmt::format("{} = 1", fmt::join(std::string(200'000, 'a'), ".")), "nested too deeply"},
+      {fmt::format("{} = 1", fmt::join(std::vector<std::string>(200'000, R"("\"=")"), ".")),
+       "nested too deeply"},
       {"algoritm = 'exp4'", "line 2: models.m.algoritm: there is no such setting here; the valid"},
       {"algorithm = 'ucb'", R"(use one of "exp4-centred", "exp4")"},
       {"eta = 0.1", R"(line 2: models.m.eta: exp4-centred sets its own rate)"},
