@@ -133,8 +133,9 @@ bool Node::finish_merge(MergeReply reply) {
   const bool news = reply.changes.position != sync.seen || !sync.outbox.empty();
   const bool merged = replica_.finish_merge(std::move(reply));
   merge_unsaved_ = merge_unsaved_ || (merged && news);
+  const bool models_changed = bind_books();
   // A busy node saves at its next merge anyway, and a crash before then only loses this reply.
-  state_due_ = bind_books() || state_due_ || (merge_unsaved_ && unsaved_journal() == 0);
+  state_due_ = state_due_ || models_changed || (merge_unsaved_ && unsaved_journal() == 0);
   return merged;
 }
 
@@ -145,7 +146,8 @@ void Node::tick(Now now) {
     uptime_due_ = uptime_due_ || book.pending().size() != 0;
     book.advance(uptime_);
   }
-  state_due_ = state_due_ || save_pays();
+  // Only a save trims the journal, and a full one takes no record that would prompt it.
+  state_due_ = state_due_ || save_pays() || journal_full();
 }
 
 std::uint64_t Node::unsaved_journal() const { return log_.journal().end() - saved_.journal_end; }

@@ -56,7 +56,9 @@ NodeState NodeStateStore::load(const Store& store) {
         bytes, [](auto in) { return std::make_shared<Delta>(fedbandit::decode(in)); }));
   });
   state.sync.outbox = saved_outbox_;
-  state.uptime = Duration(key_number(store.get(Shelf::state, kUptimeKey).value()));
+  const std::optional<std::string> uptime = store.get(Shelf::state, kUptimeKey);
+  if (!uptime) throw Error(Code::internal, "storage is damaged: the node's uptime is missing");
+  state.uptime = Duration(key_number(*uptime));
   return state;
 }
 

@@ -89,11 +89,12 @@ void Custodian::run_periodic(Now now) {
 }
 
 void Custodian::expire_names(Duration now) {
+  // A node that is away may be using names that look idle from here.
+  if (!host_.lagging_nodes().empty()) return;
   std::erase_if(sweeps_, [this](const auto& named) { return !host_.models().find(named.first); });
   for (const auto& [name, local] : host_.models()) {
     Sweep& sweep = sweeps_[name];
-    if (now < sweep.due) continue;
-    // No reward is then still to come for an idle name.
+    if (now < sweep.due || local.definition()->mode == Mode::frozen) continue;
     sweep.due = now + std::max(name_expiry_, local.definition()->reward_window);
     if (const BlockNames idle = local.model->idle_names(sweep.use); !idle.empty()) {
       spdlog::info("model {} has no room for more names, so its idle ones expire", name);
@@ -132,6 +133,7 @@ ChangeReport Custodian::restore(const std::string& name, const OneModel& model, 
     }
     host_.refound();
   }
+  sweeps_.clear();
   host_.commit(std::move(batch));
   spdlog::info("restored checkpoint {}; {} undoes that", name, report.saved_as);
   return report;

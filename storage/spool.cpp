@@ -58,7 +58,11 @@ void Spool::offer(std::string_view records, std::uint64_t stored) {
   if (records.empty()) return;
   const bool kept = !std::exchange(broken_off_, false) && keep(records);
   end_ += records.size();
-  (kept ? half_ends_[half_] : gap_end_) = end_;
+  if (kept) {
+    half_ends_[half_] = end_;
+  } else {
+    gap_end_ = end_;
+  }
 }
 
 bool Spool::keep(std::string_view records) {

@@ -16,7 +16,7 @@ NameUse partition_use(const Knowledge& knowledge) {
       section_prefix(knowledge.definition->learner_fingerprint) + Partitions::kSection;
   NameUse use;
   for (const auto& [name, moments] : knowledge.partitions.cluster_moments()) {
-    use[{section, name}] = moments[Moment::kChanges];
+    use[{section, name}] = moments[Moment::kDecisions];
   }
   return use;
 }

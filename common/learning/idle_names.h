@@ -10,7 +10,7 @@ namespace fedbandit {
 
 struct Knowledge;
 
-// The events so far of each partition and named expert, by the section and block that count them.
+// How much each partition and named expert has been used, by the section and block that count it.
 using NameUse = std::map<std::pair<std::string, std::string>, double>;
 
 // The blocks of the names that should make room for new ones. Only a kind of name that has reached

@@ -42,6 +42,11 @@ void Learner::for_each_account(const Decision& decision, Visit&& visit) {
   });
 }
 
+void Learner::count_decision(const Query& query, const Decision& decision) {
+  knowledge_.totals.count_decision(query.action(decision.action), decision.disagreement);
+  knowledge_.partitions.at(decision.partition).count_decision();
+}
+
 void Learner::add(const Query& query, const Decision& decision, const Outcome& change,
                   bool reported) {
   knowledge_.totals.count_outcome(change, reported);

@@ -20,6 +20,7 @@ class Learner {
     return decision.terms.learner_fingerprint == knowledge_.definition->learner_fingerprint;
   }
 
+  void count_decision(const Query& query, const Decision& decision);
   // Adds a change to what is known of the chosen action.
   void add(const Query& query, const Decision& decision, const Outcome& change, bool reported);
   // Takes out the outcome that was `counted` and adds that of the checked feedback.

@@ -74,7 +74,7 @@ std::span<const Voice> Model::review(const Query& query, ActionIndex action, dou
 
 void Model::count(const Query& query, const Decision& decision) {
   if (!parts_->learner.accepts(decision)) return;
-  parts_->knowledge.totals.count_decision(query.action(decision.action), decision.disagreement);
+  parts_->learner.count_decision(query, decision);
   parts_->learner.add(query, decision, assumed_outcome(decision), false);
 }
 
@@ -87,7 +87,7 @@ void Model::settle(const Query& query, const Decision& decision, const Feedback&
 void Model::count_settled(const Query& query, const Decision& decision, const Feedback& feedback) {
   check_feedback(query, decision, feedback);
   if (!parts_->learner.accepts(decision)) return;
-  parts_->knowledge.totals.count_decision(query.action(decision.action), decision.disagreement);
+  parts_->learner.count_decision(query, decision);
   parts_->learner.replace(query, decision, {}, feedback);
 }
 

@@ -95,6 +95,8 @@ void Partition::refresh(State& state) const {
   }
 
   moments_.read_site(moments[kSite]);
+  // The partition has expired, and begun again.
+  if (outlook.changes < state.seen[Moment::kChanges]) state.seen = state.recent = {};
   const Fade fade(outlook.events - state.seen[Moment::kEvents]);
   for (std::size_t i = 0; i < Moment::kCount; ++i) {
     state.recent[i] = fade(state.recent[i], cluster[i] - state.seen[i]);

@@ -36,6 +36,7 @@ class Partition {
   // Refreshed first, if enough has been learnt since the last time.
   const Outlook& outlook();
 
+  void count_decision() { moments_.add()[Moment::kDecisions] += 1; }
   void learn(const Outcome& change, double disagreement, double log_experts);
   void credit_views(const ByView& advantages);
 

@@ -10,7 +10,8 @@ namespace fedbandit {
 // The sums from which the learning rate and the exploration follow.
 struct Moment {
   enum : std::size_t {
-    kChanges,  // Unlike the others this never shrinks, so it tells when weights are out of date.
+    kChanges,    // This never shrinks, so it tells when weights are out of date.
+    kDecisions,  // Whether or not they are learnt from.
     kEvents,
     kReward,
     kSquare,

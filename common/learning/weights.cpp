@@ -32,6 +32,7 @@ void Weights::recompute(const Outlook& outlook, Scratch& scratch) {
   weigh(kSite);
   read_advantages(gains_, kCluster, scratch.advantages);
   weigh(kCluster);
+  if (outlook.changes < header.changes) history_.edit<double>(0);  // The partition began again.
   fade(outlook.events - header.events, scratch.advantages);
   weigh(kRecent);
   header.changes = outlook.changes;

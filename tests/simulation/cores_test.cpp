@@ -5,6 +5,7 @@
 #include <catch2/catch.hpp>
 #include <cmath>
 
+#include "common/learning/partition.h"
 #include "common/wire/merge_codec.h"
 #include "tests/simulation/processes.h"
 #include "tests/support/memory_spool_file.h"
@@ -121,6 +122,30 @@ TEST_CASE_METHOD(Desk, "a delta is sent only once it is synced") {
   CHECK(sent.value().deltas.size() == 1);
 }
 
+TEST_CASE("names expire only where their use would have been seen") {
+  const auto [mode, all_online, left] = GENERATE(table<std::string, bool, std::size_t>(
+      {{"live", true, 2}, {"frozen", true, 4}, {"live", false, 4}}));
+  const Config config =
+      parse_config("limits.partitions = 4\n[models.default]\nmode = '" + mode + "'");
+  MemoryStore store;
+  CoordinatorProcess coordinator(store, config, 1);
+  if (!all_online) coordinator.lagging = {"paris"};
+  const Definition& definition = config.models[0];
+  const std::string section =
+      section_prefix(definition->learner_fingerprint) + Partitions::kSection;
+  Tally tally;
+  for (const char* name : {"a", "b", "c", "d"}) {
+    tally[section].blocks[{name, Moment::kCount}].assign(Moment::kCount, 1);
+  }
+
+  for (const Duration now : {0h, 1h}) {
+    coordinator.restore(definition, tally);
+    coordinator.custodian.run_periodic({.steady = now});
+  }
+
+  CHECK(coordinator.models().at("default").tally.at(section).sums().size() == left);
+}
+
 TEST_CASE("retries back off to two seconds, however urgent the merge") {
   MergeSchedule schedule(1);
   for (int failure = 0; failure < 100; ++failure) {
@@ -132,6 +157,27 @@ TEST_CASE("retries back off to two seconds, however urgent the merge") {
   schedule.on_success(0s, 1min);
   CHECK(schedule.due(0s, true));
   CHECK_FALSE(schedule.due(59s, false));
+}
+
+TEST_CASE("a node with a full journal decides again once its windows have closed") {
+  MemoryStore store;
+  MemorySpoolFile spool;
+  const Config config = parse_config(
+      "limits.log_bytes = 1048576\n[models.default]\nexperts = [{ kind = 'supplied' }]");
+  NodeProcess process(store, spool, config, "paris", 1, {});
+  const auto decides_at = [&](Duration time) {
+    process.node.tick({.steady = time});
+    process.commit({});
+    Call call{.kind = Call::Kind::decide, .model = "default"};
+    call.request.context.add_category("text", std::string(10'000, 'x'));
+    call.request.advice = {{"expert", {{"action", 1}}}};
+    serve_durably(process.node, process.disk, {&call, 1}, {.steady = time});
+    return !call.refusal;
+  };
+  while (decides_at(0s)) {
+  }
+  CHECK_FALSE(decides_at(9min));
+  CHECK(decides_at(11min));
 }
 
 TEST_CASE("a deferred decision and its early reward are learnt once, across restarts") {

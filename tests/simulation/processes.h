@@ -62,6 +62,7 @@ class CoordinatorProcess final : public Host {
   [[nodiscard]] std::uint64_t revision() const override {
     return stored.ledger().position().version;
   }
+  [[nodiscard]] std::vector<std::string> lagging_nodes() const override { return lagging; }
   void describe(JsonWriter& /*status*/) const override {}
   void measure(Metrics& /*metrics*/) const override {}
   void define(const Definition& definition) override { stored.ledger().define(definition); }
@@ -80,6 +81,7 @@ class CoordinatorProcess final : public Host {
   Membership members;
   Custodian custodian;
   MergeDesk desk;
+  std::vector<std::string> lagging;
 };
 
 }  // namespace fedbandit
