@@ -107,6 +107,7 @@ void Site::roll_back() {
   if (!copy_) return;
   kill();
   drive_.store = *copy_;
+  spool_ = {};
   tickets_.clear();
   std::erase_if(network_, [this](const Message& message) { return message.node == index_; });
   ++history_.seen["node rolled back"];
