@@ -1,5 +1,6 @@
 #include "node/stream_service.h"
 
+#include <algorithm>
 #include <deque>
 #include <memory>
 
@@ -54,13 +55,11 @@ class AnswerQueue : public std::enable_shared_from_this<AnswerQueue> {
   AnswerQueue(StreamPort& port, std::shared_ptr<FramePeer> peer)
       : port_(port), peer_(std::move(peer)) {}
 
+  // The decisions before the first reward need not wait for its sync.
   void add(std::span<const Call> calls) {
-    constexpr std::size_t kUsualBytes = 96;
-    Run& run = runs_.emplace_back(Run{.count = calls.size()});
-    run.frames.reserve(calls.size() * kUsualBytes);
-    for (const Call& call : calls) port_.write_answer(call, run.frames);
-    port_.dispatcher.release(
-        calls, [self = shared_from_this(), &run](const auto& fault) { self->send(run, fault); });
+    const auto reward = std::ranges::find(calls, Call::Kind::reward, &Call::kind);
+    add_run({calls.begin(), reward});
+    add_run({reward, calls.end()});
   }
 
  private:
@@ -69,6 +68,16 @@ class AnswerQueue : public std::enable_shared_from_this<AnswerQueue> {
     std::string frames;
     bool ready = false;
   };
+
+  void add_run(std::span<const Call> calls) {
+    constexpr std::size_t kUsualBytes = 96;
+    if (calls.empty()) return;
+    Run& run = runs_.emplace_back(Run{.count = calls.size()});
+    run.frames.reserve(calls.size() * kUsualBytes);
+    for (const Call& call : calls) port_.write_answer(call, run.frames);
+    port_.dispatcher.release(
+        calls, [self = shared_from_this(), &run](const auto& fault) { self->send(run, fault); });
+  }
 
   void send(Run& run, const Committer::Fault& fault) {
     run.ready = true;

@@ -7,11 +7,6 @@
 #include <utility>
 
 namespace fedbandit {
-namespace {
-
-constexpr std::chrono::microseconds kLongestGathering{250};
-
-}  // namespace
 
 Committer::Committer(Store& store, Post post) : store_(store), post_(std::move(post)) {}
 
@@ -64,18 +59,18 @@ void Committer::work() {
   while (true) {
     wake_.wait(lock, [this] { return stopping_ || !queued_.empty() || wants_sync(); });
     if (stopping_) return;
-    if (!write_queued(lock) || !wants_sync()) continue;
-    const auto began = std::chrono::steady_clock::now();
-    sync_written(lock);
-    // Where more came during the sync, still more is on its way. Letting it gather keeps syncs
-    // from taking a whole core.
-    if (!synced_.waiters.empty()) {
-      lock.unlock();
-      std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(
-          std::chrono::steady_clock::now() - began, kLongestGathering));
-      lock.lock();
-    }
+    if (gatherings_due_ > 0 && !synced_.waiters.empty()) gather(lock);
+    if (write_queued(lock) && wants_sync()) sync_written(lock);
   }
+}
+
+// A sync costs as much CPU as dozens of requests. Where writes have lately just missed one, more
+// are likely on their way, and can share the next.
+void Committer::gather(Lock& lock) {
+  constexpr std::chrono::microseconds kLongest{250};
+  lock.unlock();
+  std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(last_sync_, kLongest));
+  lock.lock();
 }
 
 bool Committer::write_queued(Lock& lock) {
@@ -96,9 +91,14 @@ bool Committer::write_queued(Lock& lock) {
 
 void Committer::sync_written(Lock& lock) {
   const std::uint64_t covered = written_.batches;
+  const auto began = std::chrono::steady_clock::now();
   if (!attempt(lock, [this] { store_.sync(); })) return;
+  last_sync_ = std::chrono::steady_clock::now() - began;
   synced_.batches = covered;
   release(synced_);
+  constexpr int kGatheringsAfterMiss = 2;
+  gatherings_due_ =
+      synced_.waiters.empty() ? std::max(gatherings_due_ - 1, 0) : kGatheringsAfterMiss;
   if (fault_ && covered == submitted_) {
     spdlog::info("storage works again");
     fault_.reset();

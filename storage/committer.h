@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <condition_variable>
 #include <cstdint>
 #include <deque>
@@ -45,6 +46,7 @@ class Committer final : public Disk {
 
   void work();
   [[nodiscard]] bool wants_sync() const { return fault_ || !synced_.waiters.empty(); }
+  void gather(Lock& lock);
   bool write_queued(Lock& lock);
   void sync_written(Lock& lock);
   bool attempt(Lock& lock, const std::function<void()>& operation);
@@ -57,6 +59,8 @@ class Committer final : public Disk {
   WriteBatch queued_;
   WriteBatch writing_;  // Only the thread touches it.
   std::size_t unwritten_bytes_ = 0;
+  std::chrono::nanoseconds last_sync_{};  // How long it took.
+  int gatherings_due_ = 0;
   std::uint64_t submitted_ = 0;
   Stage written_;
   Stage synced_;

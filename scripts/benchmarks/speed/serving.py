@@ -61,7 +61,8 @@ def http(job: Job) -> str:
 
 def personalizer(job: Job) -> str:
     native = ("native routes", _node_requests(job, "http"))
-    return report.figures([Figure(REQUESTS, _node_requests(job, "personalizer"), native)])
+    adapter = _node_requests(job, "personalizer")
+    return report.figures([Figure(REQUESTS, adapter, native, at_least=0.8)])
 
 
 def threads(job: Job) -> str:
