@@ -24,15 +24,16 @@ def replay_seconds(events: Path, *flags: object) -> float:
 
 
 def against_vw(job: Job) -> str:
-    """One run each, since a million rows take seconds."""
     rows = []
     for table in [table for table in job.tables if table.name in PREFERRED] or job.tables:
         csv = table.write(job.scratch / "table.csv")
         header, *lines = csv.read_text().splitlines(keepends=True)
-        ours = replay_seconds(vw.write_lines([header, *islice(cycle(lines), ROWS)], csv))
+        vw.write_lines([header, *islice(cycle(lines), ROWS)], csv)
         examples = islice(cycle(vw.table_lines(table, standardise=False)), ROWS)
         text = vw.write_lines(examples, job.scratch / "table.vw")
-        theirs = cpu_seconds_to_run(*vw.COMMAND, *vw.table_arguments(table), "-d", text)
+        peer = [*vw.COMMAND, *vw.table_arguments(table), "-d", text]
+        rounds = [(replay_seconds(csv), cpu_seconds_to_run(*peer)) for _ in range(job.repeats)]
+        ours, theirs = map(median, zip(*rounds, strict=True))
         what = f"Events a CPU second on {table.name}"
         rows.append(Figure(what, ROWS / ours, ("VW", ROWS / theirs), at_least=2))
     return report.figures(rows)

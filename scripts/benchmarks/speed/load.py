@@ -6,7 +6,7 @@ import signal
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -58,12 +58,21 @@ class Target:
         time.sleep(SETTLE_SECONDS)
         return Load(**json.loads(result.stdout), cpu=cpu_seconds(self.pid) - before)
 
-    def measure(self, events: Path, repeats: int, **pattern: object) -> Load:
-        """The run of median cost after a warm-up, with the median latencies of all runs."""
-        self.load(events, SECONDS / 4, **pattern)
-        runs = [self.load(events, SECONDS, **pattern) for _ in range(repeats)]
-        middle = sorted(runs, key=lambda load: load.per_cpu_second)[repeats // 2]
-        return replace(middle, p50=median(r.p50 for r in runs), p99=median(r.p99 for r in runs))
+
+def measure(targets: Sequence[Target], events: Path, repeats: int, **pattern: object) -> list[Load]:
+    """After a warm-up the targets take turns, so that a change in the machine's speed hits all."""
+    for target in targets:
+        target.load(events, SECONDS / 4, **pattern)
+    rounds = [
+        [target.load(events, SECONDS, **pattern) for target in targets] for _ in range(repeats)
+    ]
+    return [_typical(runs) for runs in zip(*rounds, strict=True)]
+
+
+def _typical(runs: Sequence[Load]) -> Load:
+    """The run of median cost, with the median latencies of all runs."""
+    middle = sorted(runs, key=lambda load: load.per_cpu_second)[len(runs) // 2]
+    return replace(middle, p50=median(r.p50 for r in runs), p99=median(r.p99 for r in runs))
 
 
 def program(name: str) -> Path:

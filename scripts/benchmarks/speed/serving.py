@@ -9,7 +9,7 @@ from statistics import median
 from .. import report
 from ..job import Job
 from ..report import Figure
-from .load import SECONDS, Load, Target, empty_http, fresh_cluster, node_target, vw_daemon
+from .load import SECONDS, Load, Target, empty_http, fresh_cluster, measure, node_target, vw_daemon
 from .shapes import CANDIDATES, FIXED, Shape
 
 WORKLOADS = {"fixed actions": FIXED, "candidates": CANDIDATES}
@@ -46,23 +46,24 @@ def latency(job: Job) -> str:
         events = shape.write_events(job.scratch / "events.jsonl")
         with fresh_cluster(job) as cluster:
             node = node_target(cluster.node(cluster.coordinator('checkpoint_interval = "1s"')))
-            rate = node.measure(events, 1, depth=PEAK_IN_FLIGHT).per_second / 2
-            paced = node.measure(events, job.repeats, rate=rate)
+            rate = measure([node], events, 1, depth=PEAK_IN_FLIGHT)[0].per_second / 2
+            [paced] = measure([node], events, job.repeats, rate=rate)
         what = f"p99 in µs at half of peak load ({rate:,.0f} events a second), {name}"
         rows.append(Figure(what, paced.p99, at_most=1_000))
     return report.figures(rows)
 
 
 def http(job: Job) -> str:
-    with empty_http() as server:
-        ceiling = ("empty Beast handler", _requests(job, server))
-    return report.figures([Figure(REQUESTS, _node_requests(job, "http"), ceiling, at_least=0.6)])
+    with fresh_cluster(job) as cluster, empty_http() as empty:
+        ours, ceiling = _requests(job, node_target(cluster.node(), "http"), empty)
+    return report.figures([Figure(REQUESTS, ours, ("empty Beast handler", ceiling), at_least=0.6)])
 
 
 def personalizer(job: Job) -> str:
-    native = ("native routes", _node_requests(job, "http"))
-    adapter = _node_requests(job, "personalizer")
-    return report.figures([Figure(REQUESTS, adapter, native, at_least=0.8)])
+    with fresh_cluster(job) as cluster:
+        nodes = [node_target(cluster.node(), routes) for routes in ("personalizer", "http")]
+        adapter, native = _requests(job, *nodes)
+    return report.figures([Figure(REQUESTS, adapter, ("native routes", native), at_least=0.8)])
 
 
 def threads(job: Job) -> str:
@@ -79,22 +80,19 @@ def threads(job: Job) -> str:
     return report.figures([*rows, Figure(what, four, ("1 node", two), at_least=0.8)])
 
 
-def _beside_daemon(job: Job, shape: Shape, depth: int) -> tuple[Load, Load]:
+def _beside_daemon(job: Job, shape: Shape, depth: int) -> list[Load]:
     events = shape.write_events(job.scratch / "events.jsonl")
-    with fresh_cluster(job) as cluster:
-        ours = node_target(cluster.node()).measure(events, job.repeats, depth=depth)
-    with vw_daemon(candidates=shape.action_features > 0, actions=shape.actions) as daemon:
-        return ours, daemon.measure(events, job.repeats, depth=depth)
+    with (
+        fresh_cluster(job) as cluster,
+        vw_daemon(candidates=shape.action_features > 0, actions=shape.actions) as daemon,
+    ):
+        return measure([node_target(cluster.node()), daemon], events, job.repeats, depth=depth)
 
 
-def _requests(job: Job, server: Target) -> float:
+def _requests(job: Job, *servers: Target) -> list[float]:
     events = FIXED.write_events(job.scratch / "events.jsonl")
-    return 2 * server.measure(events, job.repeats, connections=IN_FLIGHT).per_cpu_second
-
-
-def _node_requests(job: Job, protocol: str) -> float:
-    with fresh_cluster(job) as cluster:
-        return _requests(job, node_target(cluster.node(), protocol))
+    loads = measure(servers, events, job.repeats, connections=IN_FLIGHT)
+    return [2 * load.per_cpu_second for load in loads]
 
 
 def _total_rate(job: Job, shape: Shape, nodes: int, threads: int) -> float:
