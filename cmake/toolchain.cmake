@@ -8,7 +8,9 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
-add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -fno-math-errno)
+add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
+# Nothing reads errno or floating-point flags, and keeping them stops loops from being vectorised.
+add_compile_options(-fno-math-errno -fno-trapping-math)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # g++ 12 reports overlapping copies in ordinary std::string concatenation.
   add_compile_options(-Wno-restrict)

@@ -13,11 +13,16 @@
 namespace fedbandit {
 namespace {
 
-// Large banks of experts are evaluated much faster for many events at once. A batch delays its own
-// rewards, so it stays a tiny share of the events so far.
-constexpr std::size_t kExpertsWorthBatching = 256;
 constexpr std::uint64_t kLargestBatch = 64;
-constexpr std::uint64_t kEventsForEachInBatch = 128;
+
+// Events are decided faster several at once, as on a busy node, and by far with a large bank. A
+// batch delays its own rewards, so it stays a tiny share of the events so far.
+std::uint64_t events_for_each_in_batch(const Model& model, std::size_t nodes) {
+  constexpr std::size_t kLargeBank = 256;
+  if (model.summary(0).expert_count >= kLargeBank) return 128;
+  // Plain EXP4 keeps to its definition step for step, and several nodes to their merges' times.
+  return model.definition()->algorithm == Algorithm::exp4 || nodes > 1 ? UINT64_MAX : 1024;
+}
 
 // An event from its decision to its reward. It never moves, as the query points into the event.
 struct Turn {
@@ -38,7 +43,7 @@ class Replay {
         settings_(settings),
         cluster_(config, model, settings.nodes),
         picker_(settings.nodes),
-        batches_(cluster_.model(0).summary(0).expert_count >= kExpertsWorthBatching) {
+        events_for_each_in_batch_(events_for_each_in_batch(cluster_.model(0), settings.nodes)) {
     const double seconds = std::chrono::duration<double>(model_.reward_window).count();
     const double window =
         settings.window > 0 ? static_cast<double>(settings.window) : seconds * settings.rate;
@@ -64,7 +69,7 @@ class Replay {
  private:
   bool read_batch() {
     const std::uint64_t size =
-        batches_ ? std::clamp<std::uint64_t>(read_ / kEventsForEachInBatch, 1, kLargestBatch) : 1;
+        std::clamp<std::uint64_t>(read_ / events_for_each_in_batch_, 1, kLargestBatch);
     batch_.clear();
     while (batch_.size() < size) {
       if (spare_.empty()) spare_.push_back(std::make_unique<Turn>());
@@ -168,7 +173,7 @@ class Replay {
   ReplaySettings settings_;
   SimulatedCluster cluster_;
   NodePicker picker_;
-  bool batches_;
+  std::uint64_t events_for_each_in_batch_;
   bool rewards_in_time_ = true;
   std::uint64_t read_ = 0;
 

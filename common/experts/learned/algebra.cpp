@@ -56,10 +56,10 @@ double whiten(std::span<const double> covariance, std::span<const double> mean,
               std::span<float> map) {
   const auto size = static_cast<Index>(mean.size());
   const auto lanes = static_cast<Index>(kLanes);
-  Matrix inverse(round_up(mean.size(), kLanes), size);
+  Matrix inverse(size, size);
   const bool solved = factorise(covariance, size, [&](const Cholesky& cholesky) {
     inverse.setIdentity();
-    cholesky.matrixL().solveInPlace(inverse.topRows(size));
+    cholesky.matrixL().solveInPlace(inverse);
     return is_tame(inverse);
   });
   if (!solved) inverse.setIdentity();
@@ -67,11 +67,12 @@ double whiten(std::span<const double> covariance, std::span<const double> mean,
   const Eigen::VectorXf centre =
       inverse * Eigen::Map<const Eigen::VectorXd>(mean.data(), size).cast<float>();
   float* next = map.data();
-  for (Index row = 0; row < size; row += lanes) {
-    const Index columns = std::min(row + lanes, size);
-    Eigen::Map<Matrix> part(next, lanes, 1 + columns);
-    part.col(0) = -centre.segment(row, lanes);
-    part.rightCols(columns) = inverse.block(row, 0, lanes, columns);
+  for (auto end = static_cast<Index>(first_band(mean.size())); end <= size; end += lanes) {
+    const Index rows = std::min(end, lanes);
+    Eigen::Map<Matrix> part(next, lanes, 1 + end);
+    part.setZero();
+    part.topLeftCorner(rows, 1) = -centre.segment(end - rows, rows);
+    part.topRightCorner(rows, end) = inverse.block(end - rows, 0, rows, end);
     next += part.size();
   }
   return -2 * inverse.diagonal().array().log().sum();
@@ -79,8 +80,8 @@ double whiten(std::span<const double> covariance, std::span<const double> mean,
 
 std::size_t map_size(std::size_t dimensions) {
   std::size_t size = 0;
-  for (std::size_t row = 0; row < dimensions; row += kLanes) {
-    size += (1 + std::min(row + kLanes, dimensions)) * kLanes;
+  for (std::size_t end = first_band(dimensions); end <= dimensions; end += kLanes) {
+    size += (1 + end) * kLanes;
   }
   return size;
 }

@@ -119,14 +119,19 @@ void Crosses::score(const Query& query, const Row& context, std::span<const Row>
   const auto optimism =
       static_cast<float>(std::sqrt(outlook.dispersion * std::log(outlook.count + 8)) / 3);
   const float share = share_of(context);
+  const float share_of_couples = share_of(couples_);
+  variances_.resize(scores.size());
   for (std::size_t i = 0; i < scores.size(); ++i) {
     const std::uint64_t id = query.action(i).key;
     Belief sum = actions.empty() ? Belief{} : judge_features(actions[i]);
     add(sum, ids_.at(id), 1);
     add(sum, product(ids_by_context_, id, context), share);
-    if (coupled) add(sum, product(ids_by_couples_, id_key(id), couples_), share_of(couples_));
-    scores[i] = sum.mean + optimism * std::sqrt(sum.variance);
+    if (coupled) add(sum, product(ids_by_couples_, id_key(id), couples_), share_of_couples);
+    scores[i] = sum.mean;
+    variances_[i] = sum.variance;
   }
+#pragma omp simd
+  for (std::size_t i = 0; i < scores.size(); ++i) scores[i] += optimism * std::sqrt(variances_[i]);
 }
 
 void Crosses::pair_context(const Row& context) {

@@ -65,6 +65,7 @@ class Crosses {
   Row paired_context_;
   Row couples_;
   Row short_action_;
+  std::vector<float> variances_;
   std::vector<Term> terms_;
   std::vector<Part> parts_;
 };

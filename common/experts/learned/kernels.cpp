@@ -1,7 +1,5 @@
 #include "common/experts/learned/kernels.h"
 
-#include <algorithm>
-
 // Highway compiles this file once for each instruction set.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "common/experts/learned/kernels.cpp"
@@ -87,8 +85,7 @@ HWY_INLINE void distances(const float* const* maps, std::span<const float> x, fl
 #pragma GCC unroll 8
   for (std::size_t m = 0; m < kMaps; ++m) squares[m] = all(0);
   std::size_t start = 0;
-  for (std::size_t row = 0; row < x.size(); row += kLanes) {
-    const std::size_t columns = std::min(row + kLanes, x.size());
+  for (std::size_t columns = first_band(x.size()); columns <= x.size(); columns += kLanes) {
     for (std::size_t lane = 0; lane < kLanes; lane += hn::Lanes(kTag)) {
       std::size_t at = start + lane;
 #pragma GCC unroll 8

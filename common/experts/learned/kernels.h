@@ -32,8 +32,11 @@ void make_waves(std::span<const float> inputs, const float* frequencies, const f
 // out[i] is the dot product of rows[i] and x, whose size is a multiple of 2 kLanes.
 void dot_each(std::span<const float* const> rows, std::span<const float> x, float* out);
 
+// The rows of a triangle come in bands of kLanes. The incomplete band is the first, and shortest.
+constexpr std::size_t first_band(std::size_t rows) { return (rows + kLanes - 1) % kLanes + 1; }
+
 // out[i] is the squared length of W x + b for the lower triangular W of maps[i], which lists, for
-// each kLanes rows, their part of b and then their columns up to the last that is not all zeros.
+// each band of rows, their part of b and then their columns up to the last that is not all zeros.
 void distance_each(std::span<const float* const> maps, std::span<const float> x, float* out);
 
 // Adds weight rows[i] columns[j] to sums[i * columns.size() + j].
