@@ -141,7 +141,7 @@ Tally seal(LocalTally& tally) {
 }
 
 void adopt(LocalTally& tally, Tally totals) {
-  for (auto& [name, section] : totals) tally[name].adopt(std::move(section));
+  for (auto& named : totals) tally[named.first].adopt(std::move(named.second));
 }
 
 Tally cluster_view(const LocalTally& tally) {

@@ -113,10 +113,9 @@ void costs_to_leads(std::span<float> costs) {
     second = std::min(second, std::max(best, cost));
     best = std::min(best, cost);
   }
-#pragma omp simd
-  for (std::size_t i = 0; i < costs.size(); ++i) {
-    const float lead = ((costs[i] == best ? second : best) - costs[i]) / 2;
-    costs[i] = lead / (1 + std::abs(lead) / kLargestLead);
+  for (float& cost : costs) {
+    const float lead = ((cost == best ? second : best) - cost) / 2;
+    cost = lead / (1 + std::abs(lead) / kLargestLead);
   }
 }
 
