@@ -33,7 +33,7 @@ services:
       context: .
       network: ${BUILD_NETWORK:-default}
       args:
-        BASE_IMAGE: ${BASE_IMAGE:-debian:12-slim}
+        BASE_IMAGE: ${BASE_IMAGE:-debian:13-slim}
     command: [coordinator]
     ports:
       - ${COORDINATOR_LISTEN:-127.0.0.1:7400}:7400

@@ -1,4 +1,4 @@
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "common/base/version.h"
 
 int main(int argc, char** argv) {

@@ -12,17 +12,12 @@ if(CMAKE_SCRIPT_MODE_FILE)
   return()
 endif()
 
-find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED NO_DEFAULT_PATH)
-find_file(CHART_JS_LICENCE copyright PATHS /usr/share/doc/libjs-chart.js REQUIRED NO_DEFAULT_PATH)
 set(generated ${PROJECT_BINARY_DIR}/generated)
-configure_file(${CHART_JS_LICENCE} ${generated}/chart-licence.txt COPYONLY)
-
 file(GLOB embedded CONFIGURE_DEPENDS service/dashboard/* service/openapi.json)
-list(APPEND embedded ${CHART_JS} ${generated}/chart-licence.txt)
 add_custom_command(
   OUTPUT ${generated}/embedded.cpp
   COMMAND ${CMAKE_COMMAND} "-DFILES=${embedded}" -DOUTPUT=${generated}/embedded.cpp
           -P ${CMAKE_CURRENT_LIST_FILE}
   DEPENDS ${embedded} ${CMAKE_CURRENT_LIST_FILE}
   VERBATIM)
-target_sources(fedbandit_service PRIVATE ${generated}/embedded.cpp)
+target_sources(service PRIVATE ${generated}/embedded.cpp)

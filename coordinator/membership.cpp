@@ -1,8 +1,7 @@
 #include "coordinator/membership.h"
 
-#include <fmt/format.h>
-
 #include <array>
+#include <format>
 #include <set>
 #include <utility>
 
@@ -29,7 +28,7 @@ void measure_rate(Member& member, std::uint64_t decisions, Duration now) {
 
 std::string_view name_of(MemberState state) {
   constexpr std::array kNames{"online", "offline", "estranged", "refused", "revoked"};
-  return kNames.at(static_cast<std::size_t>(state));
+  return kNames.at(std::to_underlying(state));
 }
 
 Membership::Membership(const Store& store, Duration merge_interval)
@@ -84,7 +83,7 @@ const Member& Membership::revoke(std::string_view node) {
   if (matches.size() != 1) {
     throw Error(
         matches.empty() ? Code::not_found : Code::conflict,
-        fmt::format("node: {} matches {} nodes; give a name or a key from `fedbandit status`",
+        std::format("node: {} matches {} nodes; give a name or a key from `fedbandit status`",
                     quote(node), matches.size()));
   }
   matches.front()->revoked = true;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "common/base/error.h"
-#include "common/sync/merge.h"
+#include "learner/merge/merge.h"
 #include "storage/store.h"
 
 namespace fedbandit {

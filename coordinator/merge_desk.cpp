@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include <format>
 #include <utility>
 
 #include "common/base/names.h"
@@ -47,7 +48,7 @@ MergeReply MergeDesk::merge(const Sender& sender, std::string_view message, Now 
 
   const Member& member = members_.record(sender.key, sender.address, request, reply.verdict, now);
   if (reply.verdict != Verdict::merged) {
-    reply.reason = fmt::format("node {} at {} cannot merge: {}", quote(member.name), member.address,
+    reply.reason = std::format("node {} at {} cannot merge: {}", quote(member.name), member.address,
                                reply.reason);
     if (reply.verdict != last_verdict) spdlog::warn("{}", reply.reason);
   } else if (!was_online || last_verdict != Verdict::merged) {

@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include <format>
 #include <utility>
 
 namespace fedbandit {
@@ -20,7 +21,7 @@ LinkServerSettings MergeService::link_settings() {
       join_token_file_, JoinToken{identity_.fingerprint, random_token()}.text()));
   if (!token.pin.empty() && token.pin != identity_.fingerprint) {
     throw Error(
-        fmt::format("{} pins the key of another coordinator; delete it to get a new join "
+        std::format("{} pins the key of another coordinator; delete it to get a new join "
                     "token, or put back that coordinator's identity.pem",
                     join_token_file_.string()));
   }
@@ -53,7 +54,7 @@ const Member& MergeService::revoke(std::string_view node) {
   try {
     replace_secret(join_token_file_, token.text());
   } catch (const Error& error) {
-    throw Error(Code::conflict, fmt::format("the node is revoked, but the join token could not be "
+    throw Error(Code::conflict, std::format("the node is revoked, but the join token could not be "
                                             "replaced ({}); replace it before the next restart",
                                             error.what()));
   }

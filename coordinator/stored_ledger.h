@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "coordinator/ledger.h"
+#include "learner/merge/ledger.h"
 #include "storage/model_store.h"
 
 namespace fedbandit {

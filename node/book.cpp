@@ -1,11 +1,10 @@
 #include "node/book.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
-#include "common/learning/outcome.h"
 #include "common/wire/request_codec.h"
+#include "learner/exp4/outcome.h"
 
 namespace fedbandit {
 namespace {
@@ -17,7 +16,7 @@ using Standing = PendingTable::Standing;
 
 Refusal too_late(std::string_view id, Standing standing) {
   return {Code::gone,
-          fmt::format("id: {} {}", quote(id),
+          std::format("id: {} {}", quote(id),
                       standing == Standing::voided
                           ? "was decided before a restore, which dropped it"
                           : "is past its window; report sooner, or raise reward_window")};
@@ -74,7 +73,7 @@ void Book::admit(Call& call, NodeTime now, bool journal_full) {
   model_->prepare(call.request, call.query);
   const auto refuse = [](std::string_view limit) {
     return Error(Code::too_many,
-                 fmt::format("the decisions that await a reward have filled limits.{}; retry "
+                 std::format("the decisions that await a reward have filled limits.{}; retry "
                              "later, shorten reward_window, or raise the limit",
                              limit));
   };
@@ -145,10 +144,10 @@ Refusal Book::refuse_unknown(std::string_view id) {
   }
   ++traffic_.unknown;
   if (generated && generated->node != settings_.name) {
-    return {Code::misdirected, fmt::format("id: {} was decided by node {}; send it there",
+    return {Code::misdirected, std::format("id: {} was decided by node {}; send it there",
                                            quote(id), quote(generated->node))};
   }
-  return {Code::not_found, fmt::format("id: {} is unknown here; send it to the node and the model "
+  return {Code::not_found, std::format("id: {} is unknown here; send it to the node and the model "
                                        "that decided it, within reward_window",
                                        quote(id))};
 }
@@ -178,7 +177,7 @@ void Book::recover(wire::Record::Reader record, std::uint64_t position, bool lea
   const std::uint64_t serial = record.getSerial();
   if (serial < pending_.first_serial()) return;
   if (serial > pending_.next_serial() || record.isDecided() != (serial == pending_.next_serial())) {
-    throw Error(Code::internal, fmt::format("the journal is damaged at byte {}", position));
+    throw Error(Code::internal, std::format("the journal is damaged at byte {}", position));
   }
   if (record.isDecided()) {
     const auto decided = record.getDecided();

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "common/sync/model_set.h"
+#include "learner/merge/model_set.h"
 #include "node/call.h"
 #include "node/decision_id.h"
 #include "node/decision_log.h"

@@ -6,8 +6,8 @@
 
 #include "common/base/error.h"
 #include "common/base/time.h"
-#include "common/learning/decision.h"
-#include "common/request/query.h"
+#include "learner/exp4/decision.h"
+#include "learner/request/query.h"
 
 namespace fedbandit {
 

@@ -1,9 +1,8 @@
 #include "node/decision_id.h"
 
-#include <fmt/core.h>
-
 #include <array>
 #include <charconv>
+#include <format>
 
 #include "common/base/hash.h"
 
@@ -28,11 +27,11 @@ std::optional<GeneratedId> GeneratedId::parse(std::string_view id) {
 }
 
 IdGenerator::IdGenerator(std::string_view node, std::string_view model, std::uint64_t run)
-    : prefix_(fmt::format("{}~{:04x}{:08x}~", node, static_cast<std::uint16_t>(hash(model)),
+    : prefix_(std::format("{}~{:04x}{:08x}~", node, static_cast<std::uint16_t>(hash(model)),
                           static_cast<std::uint32_t>(hash(model, run)))) {}
 
 bool IdGenerator::made(const GeneratedId& id) const {
-  return prefix_.starts_with(fmt::format("{}~{}", id.node, id.model_tag));
+  return prefix_.starts_with(std::format("{}~{}", id.node, id.model_tag));
 }
 
 void IdGenerator::write(std::uint64_t serial, std::string& id) const {

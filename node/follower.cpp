@@ -14,7 +14,7 @@ using State = UplinkStatus::State;
 
 std::string_view name_of(State state) {
   constexpr std::array kNames{"connecting", "merging", "offline", "estranged", "refused"};
-  return kNames.at(static_cast<std::size_t>(state));
+  return kNames.at(std::to_underlying(state));
 }
 
 Follower::Follower(Node& node, Custodian& custodian, Disk& disk, std::string coordinator)

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "node/merge_schedule.h"
+#include "learner/merge/merge_schedule.h"
 #include "node/node.h"
 #include "service/custodian.h"
 #include "storage/disk.h"

@@ -5,7 +5,7 @@
 
 #include "common/base/time_text.h"
 #include "common/json/request_writer.h"
-#include "common/learning/record.h"
+#include "learner/exp4/record.h"
 
 namespace fedbandit {
 namespace {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "common/tally/tally.h"
+#include "learner/statistics/tally.h"
 #include "node/decision_log.h"
 
 namespace fedbandit {

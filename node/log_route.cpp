@@ -3,6 +3,7 @@
 #include <absl/time/time.h>
 #include <spdlog/spdlog.h>
 
+#include <format>
 #include <memory>
 
 #include "node/durable.h"
@@ -17,7 +18,7 @@ WallTime parse_log_time(const std::string& text, std::string_view field) {
     time = absl::FromChrono(Now::read().wall) - ago;
   } else if (!absl::ParseTime(absl::RFC3339_full, text, &time, nullptr) &&
              !absl::ParseTime("%E4Y-%m-%d", text, &time, nullptr)) {
-    throw Error(fmt::format(
+    throw Error(std::format(
         "{}: {} is not a time; write 2027-01-02T09:30:00Z, 2027-01-02, or 90m for that long ago",
         field, quote(text)));
   }

@@ -99,8 +99,8 @@ void Node::report(Call& call, NodeTime now) {
 
 void Node::decide_all(NodeTime now) {
   const auto by_model = [](const Call* a, const Call* b) { return a->model < b->model; };
-  if (!std::is_sorted(deciding_.begin(), deciding_.end(), by_model)) {
-    std::stable_sort(deciding_.begin(), deciding_.end(), by_model);
+  if (!std::ranges::is_sorted(deciding_, by_model)) {
+    std::ranges::stable_sort(deciding_, by_model);
   }
   for (auto first = deciding_.begin(); first != deciding_.end();) {
     const auto last = std::upper_bound(first, deciding_.end(), *first, by_model);

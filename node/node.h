@@ -3,9 +3,9 @@
 #include <span>
 #include <vector>
 
+#include "learner/merge/replica.h"
 #include "node/book.h"
 #include "node/node_state.h"
-#include "node/replica.h"
 #include "storage/model_store.h"
 #include "storage/spool.h"
 

@@ -4,11 +4,12 @@
 #include <unistd.h>
 
 #include <array>
+#include <format>
 
 #include "common/base/names.h"
 #include "common/base/time_text.h"
-#include "common/kernels/threads.h"
 #include "common/net/http_server.h"
+#include "learner/kernels/threads.h"
 #include "node/decide_routes.h"
 #include "node/durable.h"
 #include "node/log_route.h"
@@ -35,7 +36,7 @@ NodeSettings settings_for(const NodeOptions& options, const Limits& limits) {
   if (name.empty()) {
     std::array<char, HOST_NAME_MAX + 1> host{};
     ::gethostname(host.data(), HOST_NAME_MAX);
-    name = fmt::format("{}-{}", host.data(), Address::parse(options.server.listen).port);
+    name = std::format("{}-{}", host.data(), Address::parse(options.server.listen).port);
   }
   check_plain_name(name, "--name");
   return {.name = name, .seed = hash(name, options.seed), .run = random_run(), .limits = limits};

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "node/replica.h"
+#include "learner/merge/replica.h"
 #include "storage/store.h"
 
 namespace fedbandit {

@@ -89,7 +89,7 @@ class PersonalizerRoutes {
   // The chosen action, and then the likeliest first.
   std::span<const ActionIndex> ranking(const Decision& decision) {
     order_.resize(decision.probabilities.size());
-    std::iota(order_.begin(), order_.end(), ActionIndex{0});
+    std::ranges::iota(order_, ActionIndex{0});
     std::ranges::sort(order_, {}, [&](ActionIndex action) {
       return std::tuple(action != decision.action, -decision.probabilities[action], action);
     });

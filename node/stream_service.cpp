@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 #include <memory>
+#include <utility>
 
 #include "common/wire/request_codec.h"
 #include "common/wire/stream.capnp.h"
@@ -19,7 +20,7 @@ struct StreamPort {
   void write_refusal(const Refusal& refusal, std::string& frames) {
     writer.append<wire::Answer>(frames, [&](wire::Answer::Builder out) {
       auto problem = out.initError();
-      problem.setStatus(static_cast<std::uint16_t>(refusal.code));
+      problem.setStatus(std::to_underlying(refusal.code));
       problem.setMessage(as_text(refusal.message));
     });
   }

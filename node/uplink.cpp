@@ -33,17 +33,17 @@ void Uplink::begin_merge() {
   final_merge_ =
       finished_ && node_.replica().joined() && node_.replica().sync_state().outbox.empty();
   follower_.begin_merge([this](const Disk::Fault& fault, std::string request) {
-    if (fault) return on_outcome(*fault);
+    if (fault) return on_outcome(std::unexpected(*fault));
     link_.exchange(std::move(request), [this](const LinkOutcome& outcome) { on_outcome(outcome); });
   });
 }
 
 void Uplink::on_outcome(const LinkOutcome& outcome) {
   const Now now = Now::read();
-  if (const auto* refusal = std::get_if<Refusal>(&outcome)) {
-    follower_.fail(*refusal, now);
+  if (outcome) {
+    follower_.take_reply(bytes_of(*outcome), now);
   } else {
-    follower_.take_reply(bytes_of(std::get<Frame>(outcome)), now);
+    follower_.fail(outcome.error(), now);
   }
   const bool failed = status().state != UplinkStatus::State::merging;
   if (finished_ && (final_merge_ || failed)) return std::exchange(finished_, {})();

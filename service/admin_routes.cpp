@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/base/time_text.h"
+#include "learner/config/model_reader.h"
 
 namespace fedbandit {
 namespace {
@@ -43,7 +44,7 @@ std::string list_checkpoints(const Custodian& custodian, const Custodian::OneMod
   JsonWriter json(body);
   json.begin_object().key("checkpoints").begin_array();
   for (const CheckpointInfo& info : custodian.list()) {
-    if (!model || std::ranges::count(info.models, *model) != 0) write_info(json, info);
+    if (!model || std::ranges::contains(info.models, *model)) write_info(json, info);
   }
   json.end_array().end_object();
   return body;

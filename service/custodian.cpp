@@ -1,9 +1,12 @@
 #include "service/custodian.h"
 
-#include <fmt/chrono.h>
+#include <absl/strings/str_join.h>
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <format>
+
+#include "learner/config/model_reader.h"
 
 namespace fedbandit {
 namespace {
@@ -14,8 +17,8 @@ Checkpoint narrowed(Checkpoint checkpoint, const Custodian::OneModel& model) {
       checkpoint.models, [&](const Checkpoint::Part& part) { return part.source.name != *model; });
   if (checkpoint.models.empty()) {
     throw Error(Code::not_found,
-                fmt::format("model: checkpoint {} holds {}, not {}", quote(checkpoint.info.name),
-                            fmt::join(checkpoint.info.models, ", "), quote(*model)));
+                std::format("model: checkpoint {} holds {}, not {}", quote(checkpoint.info.name),
+                            absl::StrJoin(checkpoint.info.models, ", "), quote(*model)));
   }
   checkpoint.info.models = {*model};
   checkpoint.info.whole = checkpoint.info.whole && others == 0;
@@ -35,7 +38,7 @@ void Custodian::start(const Config& config, bool from_file) {
       spdlog::warn(
           "model {} keeps its stored definition, though the configuration differs ({}); "
           "`fedbandit model apply` changes it",
-          wanted->name(), fmt::join(describe_changes(*existing->definition(), *wanted), "; "));
+          wanted->name(), absl::StrJoin(describe_changes(*existing->definition(), *wanted), "; "));
     }
   }
   host_.commit({});
@@ -70,10 +73,10 @@ CheckpointInfo Custodian::store(Checkpoint checkpoint) {
 }
 
 std::string Custodian::unused_name(std::string_view reason, WallTime now) const {
-  const std::string stem = fmt::format("{}-{:%Y%m%d-%H%M%S}", reason,
-                                       fmt::gmtime(std::chrono::system_clock::to_time_t(now)));
+  const std::string stem =
+      std::format("{}-{:%Y%m%d-%H%M%S}", reason, std::chrono::floor<std::chrono::seconds>(now));
   std::string name = stem;
-  for (int copy = 2; checkpoints_.contains(name); ++copy) name = fmt::format("{}-{}", stem, copy);
+  for (int copy = 2; checkpoints_.contains(name); ++copy) name = std::format("{}-{}", stem, copy);
   return name;
 }
 

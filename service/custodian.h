@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "common/config/config.h"
+#include "learner/config/config.h"
 #include "service/host.h"
 #include "storage/checkpoint_store.h"
 

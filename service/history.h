@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "common/base/time.h"
-#include "common/tally/tally.h"
+#include "learner/statistics/tally.h"
 #include "storage/store.h"
 
 namespace fedbandit {

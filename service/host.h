@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "common/json/json_writer.h"
-#include "common/sync/model_set.h"
+#include "learner/merge/model_set.h"
 #include "storage/store.h"
 
 namespace fedbandit {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "common/learning/model.h"
+#include "learner/exp4/model.h"
 
 namespace fedbandit {
 

@@ -6,9 +6,9 @@
 #include <string>
 #include <string_view>
 
-#include "common/config/config.h"
 #include "common/net/event_loop.h"
 #include "common/net/port.h"
+#include "learner/config/config.h"
 #include "service/background.h"
 #include "storage/committer.h"
 

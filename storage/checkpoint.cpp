@@ -1,6 +1,6 @@
 #include "storage/checkpoint.h"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "common/base/hash.h"
 #include "common/wire/merge_codec.h"
@@ -24,7 +24,7 @@ std::string_view checked_message(std::string_view file) {
   constexpr std::size_t kHeaderBytes = kVersion.size() + kChecksumBytes;
   if (file.size() >= kHeaderBytes && !file.starts_with(kVersion)) {
     throw Error(
-        fmt::format("the checkpoint has format {} and this release reads format {}; use "
+        std::format("the checkpoint has format {} and this release reads format {}; use "
                     "the newer fedbandit that wrote it",
                     quote(file.substr(0, 2)), quote(kVersion.substr(0, 2))));
   }
@@ -71,7 +71,7 @@ std::string encode_checkpoint(const Checkpoint& checkpoint) {
                   encode(part.tally, entry);
                 });
   });
-  return fmt::format("{}{}{}", kMagic, kVersion, checksum(message)).append(message);
+  return std::format("{}{}{}", kMagic, kVersion, checksum(message)).append(message);
 }
 
 Checkpoint decode_checkpoint(std::string_view file) {

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "common/base/time.h"
-#include "common/config/definition.h"
-#include "common/tally/tally.h"
 #include "common/wire/stored.capnp.h"
+#include "learner/definition/definition.h"
+#include "learner/statistics/tally.h"
 
 namespace fedbandit {
 

@@ -1,8 +1,7 @@
 #include "storage/checkpoint_store.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "common/base/hash.h"
 #include "common/base/names.h"
@@ -16,7 +15,7 @@ constexpr std::string_view kEntryPrefix = "checkpoint/";
 std::string key_of(std::uint64_t serial) { return std::string(kEntryPrefix) + number_key(serial); }
 
 std::string file_key(std::string_view content) {
-  return fmt::format("file/{:016x}{:016x}", hash(content, 0), hash(content, 1));
+  return std::format("file/{:016x}{:016x}", hash(content, 0), hash(content, 1));
 }
 
 }  // namespace
@@ -52,7 +51,7 @@ const CheckpointStore::Entry& CheckpointStore::at(std::string_view name) const {
 
 bool CheckpointStore::holds_file(const std::string& key) const {
   return std::ranges::any_of(
-      entries_, [&](const Entry& entry) { return std::ranges::count(entry.files, key) != 0; });
+      entries_, [&](const Entry& entry) { return std::ranges::contains(entry.files, key); });
 }
 
 Checkpoint CheckpointStore::read(std::string_view name) const {

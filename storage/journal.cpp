@@ -1,9 +1,9 @@
 #include "storage/journal.h"
 
-#include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <format>
 
 namespace fedbandit {
 namespace {
@@ -12,7 +12,7 @@ constexpr std::size_t kRecentBytes = std::size_t{8} << 20;
 
 Error missing_record(std::uint64_t position) {
   return {Code::internal,
-          fmt::format("the journal is damaged: it has no record at byte {}", position)};
+          std::format("the journal is damaged: it has no record at byte {}", position)};
 }
 
 std::string_view first_record(std::string_view records, std::uint64_t position) {

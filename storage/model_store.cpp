@@ -1,18 +1,18 @@
 #include "storage/model_store.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 
 #include "common/wire/merge_codec.h"
 #include "common/wire/message.h"
 #include "common/wire/stored.capnp.h"
+#include "learner/config/model_reader.h"
 
 namespace fedbandit {
 namespace {
 
-std::string model_key(std::string_view model) { return fmt::format("model/{}", model); }
+std::string model_key(std::string_view model) { return std::format("model/{}", model); }
 std::string tally_key(std::string_view model) { return "tally/" + key_part(model); }
 
 class PartWriter final : public SectionSaver {
@@ -27,7 +27,7 @@ class PartWriter final : public SectionSaver {
   }
 
   void save_sum(const BlockId& id, const Sum::Layers& layers) override {
-    put(fmt::format("sum{}", id.size), id.name, [&](wire::TallyPart::Builder out) {
+    put(std::format("sum{}", id.size), id.name, [&](wire::TallyPart::Builder out) {
       auto sum = out.initSum();
       sum.setSize(static_cast<std::uint32_t>(id.size));
       sum.setCluster(as_data(layers.cluster));
@@ -47,7 +47,7 @@ class PartWriter final : public SectionSaver {
 
   template <class Fill>
   void put(std::string_view kind, std::string_view name, Fill fill) {
-    batch_.put(Shelf::state, fmt::format("{}{}/{}", prefix(), kind, name),
+    batch_.put(Shelf::state, std::format("{}{}/{}", prefix(), kind, name),
                write_message<wire::TallyPart>([&](wire::TallyPart::Builder out) {
                  out.setSection(as_data(section_));
                  out.setName(as_data(name));
@@ -63,7 +63,7 @@ class PartWriter final : public SectionSaver {
 std::vector<double> read_layer(capnp::Data::Reader data, const BlockId& id) {
   std::vector<double> layer = numbers_of(data);
   if ((!layer.empty() && layer.size() != id.size) ||
-      !std::all_of(layer.begin(), layer.end(), [](double x) { return std::isfinite(x); })) {
+      !std::ranges::all_of(layer, [](double x) { return std::isfinite(x); })) {
     throw Error("the stored block " + quote(id.name) + " is damaged; put back a copy of the data");
   }
   return layer;

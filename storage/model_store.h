@@ -3,7 +3,7 @@
 #include <set>
 #include <string>
 
-#include "common/sync/model_set.h"
+#include "learner/merge/model_set.h"
 #include "storage/store.h"
 
 namespace fedbandit {

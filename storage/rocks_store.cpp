@@ -1,12 +1,13 @@
 #include "storage/rocks_store.h"
 
-#include <fmt/core.h>
 #include <rocksdb/convenience.h>
 #include <rocksdb/db.h>
 #include <rocksdb/rate_limiter.h>
 #include <rocksdb/table.h>
 
 #include <atomic>
+#include <format>
+#include <utility>
 
 #include "common/base/error.h"
 #include "storage/compression.h"
@@ -79,10 +80,8 @@ std::string after_prefix(std::string prefix) {
 class RocksStore final : public Store {
  public:
   RocksStore(const std::filesystem::path& folder, rocksdb::Env* env) {
-    rocksdb::DB* opened = nullptr;
     const rocksdb::Status status =
-        rocksdb::DB::Open(database_options(env), folder, shelves(), &handles_, &opened);
-    db_.reset(opened);
+        rocksdb::DB::Open(database_options(env), folder, shelves(), &handles_, &db_);
     if (status.ok()) {
       prime();
       return;
@@ -90,10 +89,10 @@ class RocksStore final : public Store {
     const std::string detail = status.ToString();
     const char* cause = "cannot be opened";
     if (status.IsCorruption()) cause = "is damaged; move it away, or put back a copy";
-    if (detail.find("/LOCK") != std::string::npos && detail.find("lock") != std::string::npos) {
+    if (detail.contains("/LOCK") && detail.contains("lock")) {
       cause = "is in use by another process; give each process its own --data";
     }
-    throw Error(Code::unavailable, fmt::format("{} {} ({})", folder.string(), cause, detail));
+    throw Error(Code::unavailable, std::format("{} {} ({})", folder.string(), cause, detail));
   }
 
   ~RocksStore() override {
@@ -160,7 +159,7 @@ class RocksStore final : public Store {
 
  private:
   [[nodiscard]] rocksdb::ColumnFamilyHandle* handle(Shelf shelf) const {
-    return handles_[static_cast<std::size_t>(shelf)];
+    return handles_[std::to_underlying(shelf)];
   }
 
   void require(const rocksdb::Status& status) const {

@@ -1,13 +1,13 @@
 #include "storage/spool_file.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
 #include <cstring>
+#include <format>
 #include <utility>
 
 #include "common/base/error.h"
@@ -24,7 +24,7 @@ class KernelSpoolFile final : public SpoolFile {
         descriptor_(::open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR)) {
     if (descriptor_ >= 0) return;
     throw Error(Code::unavailable,
-                fmt::format("cannot open {}: {}", quote(path_.string()), std::strerror(errno)));
+                std::format("cannot open {}: {}", quote(path_.string()), std::strerror(errno)));
   }
   KernelSpoolFile(const KernelSpoolFile&) = delete;
   KernelSpoolFile& operator=(const KernelSpoolFile&) = delete;

@@ -1,10 +1,12 @@
 #include "storage/store.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <boost/endian/conversion.hpp>
+#include <array>
+#include <bit>
+#include <cstring>
+#include <format>
 #include <iterator>
+#include <ranges>
 
 #include "common/base/error.h"
 
@@ -25,7 +27,7 @@ void WriteBatch::append(WriteBatch later) {
     *this = std::move(later);
     return;
   }
-  std::ranges::move(later.changes_, std::back_inserter(changes_));
+  changes_.append_range(later.changes_ | std::views::as_rvalue);
   bytes_ += later.bytes_;
 }
 
@@ -44,20 +46,21 @@ void Store::for_each_value(Shelf shelf, std::string_view prefix,
 }
 
 std::string number_key(std::uint64_t number) {
-  std::string key(sizeof number, '\0');
-  boost::endian::store_big_u64(reinterpret_cast<unsigned char*>(key.data()), number);
-  return key;
+  static_assert(std::endian::native == std::endian::little);
+  return {std::from_range, std::bit_cast<std::array<char, sizeof number>>(std::byteswap(number))};
 }
 
 std::uint64_t key_number(std::string_view key) {
-  return boost::endian::load_big_u64(reinterpret_cast<const unsigned char*>(key.data()));
+  std::uint64_t number = 0;
+  std::memcpy(&number, key.data(), sizeof number);
+  return std::byteswap(number);
 }
 
-std::string key_part(std::string_view text) { return fmt::format("{}:{}/", text.size(), text); }
+std::string key_part(std::string_view text) { return std::format("{}:{}/", text.size(), text); }
 
 void check_format(Store& store, std::string_view role) {
   constexpr int kFormat = 1;
-  const std::string expected = fmt::format("{} format {}", role, kFormat);
+  const std::string expected = std::format("{} format {}", role, kFormat);
   const std::optional<std::string> found = store.get(Shelf::state, "format");
   if (found == expected) return;
   if (!found) {
@@ -65,7 +68,7 @@ void check_format(Store& store, std::string_view role) {
     batch.put(Shelf::state, "format", expected);
     return store.write(batch);
   }
-  throw Error(fmt::format("the data directory holds {} but this is {}; {}", quote(*found),
+  throw Error(std::format("the data directory holds {} but this is {}; {}", quote(*found),
                           quote(expected),
                           found->starts_with(role) ? "use the newer fedbandit that wrote it"
                                                    : "give each role its own --data"));

@@ -1,6 +1,6 @@
 #include "cli/admin/admin_client.h"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "cli/admin/reply.h"
 #include "cli/terminal/table.h"
@@ -19,7 +19,7 @@ std::string AdminClient::send(const HttpCall& call) const {
   HttpResult result = HttpClient(Address::parse(at_), client_.settings()).send(call);
   if (result.ok()) return std::move(result.body);
   if (!result.body.starts_with(R"({"error")")) {
-    throw Error(fmt::format("{} answered with status {}; is it fedbandit's --http address?", at_,
+    throw Error(std::format("{} answered with status {}; is it fedbandit's --http address?", at_,
                             result.status));
   }
   throw Error(static_cast<Code>(result.status),
@@ -30,7 +30,7 @@ std::string query_string(std::initializer_list<std::pair<const char*, std::strin
   std::string query;
   for (const auto& [name, value] : pairs) {
     if (value.empty()) continue;
-    query += fmt::format("{}{}={}", query.empty() ? '?' : '&', name, percent_encode(value));
+    query += std::format("{}{}={}", query.empty() ? '?' : '&', name, percent_encode(value));
   }
   return query;
 }

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "cli/client_flags.h"
-#include "cli/command.h"
+#include "cli/admin/client_flags.h"
+#include "cli/arguments/command.h"
 #include "common/net/http_client.h"
 
 namespace fedbandit {

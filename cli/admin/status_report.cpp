@@ -1,8 +1,7 @@
 #include "cli/admin/status_report.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "cli/terminal/table.h"
 
@@ -13,7 +12,7 @@ constexpr auto kRight = Table::Align::right;
 
 std::string describe_link(const Reply& link) {
   std::string text =
-      fmt::format("Coordinator {}: {}", link["coordinator"].text(), link["state"].text());
+      std::format("Coordinator {}: {}", link["coordinator"].text(), link["state"].text());
   if (link.has("last_merge_at")) text += ", last merge " + short_time(link["last_merge_at"]);
   if (link.has("problem")) text += "\n  " + printable(link["problem"].text());
   return text + "\n";
@@ -25,7 +24,7 @@ std::string describe_nodes(std::vector<Reply> nodes) {
   Table table({{"Node"}, {"State"}, {"Decisions/s", kRight}, {"Last merge"}, {"Address"}, {"Key"}});
   for (const Reply& node : nodes) {
     table.add_row({node["name"].text(), node["state"].text(),
-                   fmt::format("{:.0f}", node["decisions_per_second"].number()),
+                   std::format("{:.0f}", node["decisions_per_second"].number()),
                    short_time(node["last_merge_at"]), node["address"].text(),
                    node["key"].text().substr(0, 12)});
   }
@@ -36,7 +35,7 @@ std::string describe_estimate(const Reply& estimate) {
   if (estimate["reliability"].text() != "sound") {
     return "cannot tell: " + estimate["reliability"].text();
   }
-  return fmt::format("{:.4f} ({:.4f} to {:.4f})", estimate["value"].number(),
+  return std::format("{:.4f} ({:.4f} to {:.4f})", estimate["value"].number(),
                      estimate["low"].number(), estimate["high"].number());
 }
 
@@ -50,14 +49,14 @@ std::string describe_experts(const Reply& model) {
   if (with_lift) columns.push_back({"Lift over the baseline"});
   Table table(columns);
   for (const Reply& expert : experts) {
-    std::vector cells{expert["name"].text(), fmt::format("{:.4f}", expert["weight"].number()),
+    std::vector cells{expert["name"].text(), std::format("{:.4f}", expert["weight"].number()),
                       describe_estimate(expert["estimate"])};
     if (with_lift) cells.push_back(expert.has("lift") ? describe_estimate(expert["lift"]) : "");
     table.add_row(std::move(cells));
   }
   const double more = model["expert_count"].number() - static_cast<double>(experts.size());
   return table.render() +
-         (more > 0 ? fmt::format("and {:.0f} more; --json lists them all\n", more) : "");
+         (more > 0 ? std::format("and {:.0f} more; --json lists them all\n", more) : "");
 }
 
 }  // namespace
@@ -79,12 +78,12 @@ std::string describe_undo(const Reply& report) {
 }
 
 std::string describe_process(const Reply& status) {
-  std::string text = fmt::format(
+  std::string text = std::format(
       "fedbandit {} {}{}: {}\n", status["version"].text(), status["role"].text(),
       status.has("name") ? " " + status["name"].text() : "",
       status["ready"].truth() ? "ready" : "not ready: " + printable(status["problem"].text()));
   if (status.has("pending_decisions")) {
-    text += fmt::format("{:.0f} decisions await a reward\n", status["pending_decisions"].number());
+    text += std::format("{:.0f} decisions await a reward\n", status["pending_decisions"].number());
   }
   if (status.has("link")) text += describe_link(status["link"]);
   if (status.has("nodes")) text += describe_nodes(status["nodes"].items());
@@ -93,16 +92,16 @@ std::string describe_process(const Reply& status) {
 
 std::string describe_model(const Reply& model) {
   std::string text =
-      fmt::format("Model {} ({}): {:.0f} decisions, {:.0f} rewards", model["name"].text(),
+      std::format("Model {} ({}): {:.0f} decisions, {:.0f} rewards", model["name"].text(),
                   model["mode"].text(), model["decisions"].number(), model["rewards"].number());
   if (model["decisions"].number() > 0) {
-    text += fmt::format(
+    text += std::format(
         ", mean reward {:.4f}\nExperts' disagreement S {:.2f}, so a regret bound of {:.0f}",
         model["mean_reward"].number(), model["disagreement"].number(),
         model["regret_bound"].number());
   }
   if (model.has("lift")) {
-    text += fmt::format("\nLift over {}: {}", printable(model["baseline"].text()),
+    text += std::format("\nLift over {}: {}", printable(model["baseline"].text()),
                         describe_estimate(model["lift"]));
   }
   return text + "\n\n" + describe_experts(model);

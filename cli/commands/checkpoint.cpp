@@ -1,10 +1,11 @@
-#include <fmt/core.h>
 
+#include <format>
 #include <memory>
+#include <print>
 
 #include "cli/admin/admin_client.h"
 #include "cli/admin/status_report.h"
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "cli/terminal/table.h"
 #include "common/base/files.h"
 #include "common/net/router.h"
@@ -20,7 +21,7 @@ struct Checkpoints {
   bool json = false;
 
   [[nodiscard]] std::string target(std::string_view action = "") const {
-    return fmt::format("/v1/checkpoints/{}{}{}", percent_encode(name), action,
+    return std::format("/v1/checkpoints/{}{}{}", percent_encode(name), action,
                        query_string({{"model", model}}));
   }
 
@@ -28,7 +29,7 @@ struct Checkpoints {
   void report(const HttpCall& call,
               const std::function<std::string(const Reply&)>& describe) const {
     const std::string body = client.send(call);
-    fmt::print("{}", json ? body + "\n" : describe(Reply(body)));
+    std::print("{}", json ? body + "\n" : describe(Reply(body)));
   }
 
   void list() const {
@@ -44,7 +45,7 @@ struct Checkpoints {
                           {"Lacks"}});
              for (const Reply& one : all) {
                table.add_row({one["name"].text(), one["kind"].text(), short_time(one["created_at"]),
-                              fmt::format("{:.0f}", one["rewards"].number()),
+                              std::format("{:.0f}", one["rewards"].number()),
                               one["models"].joined(), one["lacks"].joined()});
              }
              return table.render();
@@ -53,7 +54,7 @@ struct Checkpoints {
 
   static std::string describe_new(const Reply& checkpoint) {
     const std::string lacks = printable(checkpoint["lacks"].joined());
-    return fmt::format("Checkpoint {} holds {} after {:.0f} rewards.\n{}",
+    return std::format("Checkpoint {} holds {} after {:.0f} rewards.\n{}",
                        checkpoint["name"].text(), printable(checkpoint["models"].joined()),
                        checkpoint["rewards"].number(),
                        lacks.empty() ? "" : "It may lack the latest learning of " + lacks + ".\n");
@@ -75,7 +76,7 @@ struct Checkpoints {
   void export_file() const {
     const std::string bytes = client.send({.target = target()});
     write_file(file, bytes);
-    fmt::print(stderr, "Exported {} ({} bytes).\n", name, bytes.size());
+    std::println(stderr, "Exported {} ({} bytes).", name, bytes.size());
   }
 
   void import_file() const {
@@ -98,7 +99,7 @@ void add_checkpoint_command(Command program) {
                        void (Checkpoints::*run)() const) {
     const Command action = command.subcommand(
         verb, summary,
-        {fmt::format("fedbandit checkpoint {}{} --at 127.0.0.1:7480", verb, operands)});
+        {std::format("fedbandit checkpoint {}{} --at 127.0.0.1:7480", verb, operands)});
     state->client.add_flags(action);
     action.option("--model", state->model, "NAME", "Only this model");
     action.toggle("--json", state->json, "Print the reply as JSON");

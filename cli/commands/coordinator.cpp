@@ -1,7 +1,7 @@
 #include <memory>
 
-#include "cli/commands.h"
-#include "cli/server_flags.h"
+#include "cli/commands/commands.h"
+#include "cli/commands/server_flags.h"
 #include "coordinator/coordinator_server.h"
 
 namespace fedbandit {

@@ -1,10 +1,10 @@
-#include <fmt/core.h>
 
 #include <memory>
+#include <print>
 
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
+#include "cli/commands/model_choice.h"
 #include "cli/evaluate/evaluation_report.h"
-#include "cli/model_choice.h"
 #include "cli/terminal/progress_bar.h"
 
 namespace fedbandit {
@@ -36,7 +36,7 @@ void run_evaluate(const EvaluateOptions& options) {
                 [&](const Review& review) { evaluation.add(review); });
   if (!evaluation.has_every_expert()) warn("experts past limits.named_experts were not judged");
   const auto report = options.json ? evaluation_json : evaluation_text;
-  fmt::print("{}", report(counts, evaluation.results()));
+  std::print("{}", report(counts, evaluation.results()));
 }
 
 }  // namespace

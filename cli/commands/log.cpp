@@ -1,7 +1,7 @@
 #include <memory>
 
 #include "cli/admin/admin_client.h"
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "common/base/error.h"
 #include "common/base/files.h"
 

@@ -1,14 +1,14 @@
-#include <fmt/core.h>
 
 #include <cstring>
 #include <memory>
+#include <print>
 #include <tuple>
 
 #include "cli/admin/admin_client.h"
 #include "cli/admin/status_report.h"
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "cli/terminal/progress_bar.h"
-#include "common/config/config.h"
+#include "learner/config/config.h"
 #include "storage/checkpoint.h"
 
 namespace fedbandit {
@@ -48,11 +48,11 @@ void apply_models(const ApplyOptions& options) {
         "this file");
   }
   const Reply plan = send("/v1/models?dry_run=true");
-  if (plan["changes"].items().empty()) return fmt::print("The models already match the file.\n");
-  fmt::print("{}", describe_change_list(plan));
-  if (options.dry_run) return fmt::print("Nothing was changed, as this is a dry run.\n");
+  if (plan["changes"].items().empty()) return std::println("The models already match the file.");
+  std::print("{}", describe_change_list(plan));
+  if (options.dry_run) return std::println("Nothing was changed, as this is a dry run.");
   std::fflush(stdout);
-  fmt::print("Applied.\n{}", describe_undo(send("/v1/models")));
+  std::print("Applied.\n{}", describe_undo(send("/v1/models")));
 }
 
 void add_apply_command(Command model) {

@@ -1,16 +1,16 @@
 #include "cli/replay/replay.h"
 
-#include <fmt/core.h>
-
 #include <filesystem>
+#include <format>
 #include <memory>
+#include <print>
 
-#include "cli/commands.h"
-#include "cli/model_choice.h"
+#include "cli/commands/commands.h"
+#include "cli/commands/model_choice.h"
 #include "cli/replay/decision_file.h"
 #include "cli/replay/reward_report.h"
 #include "cli/terminal/progress_bar.h"
-#include "common/kernels/threads.h"
+#include "learner/kernels/threads.h"
 
 namespace fedbandit {
 namespace {
@@ -54,7 +54,7 @@ ModelSummary play_file(const ReplayOptions& options, RewardReport& report) {
   if (decisions) decisions->flush();
   if (report.events() == 0) throw events->error_at(1, "there are no events in the file");
   if (unrewarded > 0) {
-    warn(fmt::format("{} events had no label or \"rewards\", and earned 0", unrewarded));
+    warn(std::format("{} events had no label or \"rewards\", and earned 0", unrewarded));
   }
   return summary;
 }
@@ -65,7 +65,7 @@ void run_replay(const ReplayOptions& options) {
   const ModelSummary summary = play_file(options, report);
   report.finish();
   if (!options.json) {
-    fmt::print("{}\n{}", report.render(), render_model(summary));
+    std::print("{}\n{}", report.render(), render_model(summary));
     return;
   }
   std::string text;
@@ -73,7 +73,7 @@ void run_replay(const ReplayOptions& options) {
   report.write_fields(json.begin_object());
   write_model_fields(json, summary);
   json.end_object();
-  fmt::print("{}\n", text);
+  std::println("{}", text);
 }
 
 }  // namespace

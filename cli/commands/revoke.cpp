@@ -1,10 +1,10 @@
-#include <fmt/core.h>
 
 #include <memory>
+#include <print>
 
 #include "cli/admin/admin_client.h"
 #include "cli/admin/reply.h"
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "common/net/router.h"
 
 namespace fedbandit {
@@ -24,8 +24,8 @@ void add_revoke_command(Command program) {
   command.on_run([options] {
     const Reply reply(options->client.send(
         {.method = "DELETE", .target = "/v1/nodes/" + percent_encode(options->node)}));
-    fmt::print("Revoked {}. The other nodes carry on; new ones need the new token in {}.\n",
-               reply["name"].text(), reply["join_token_file"].text());
+    std::println("Revoked {}. The other nodes carry on; new ones need the new token in {}.",
+                 reply["name"].text(), reply["join_token_file"].text());
   });
 }
 

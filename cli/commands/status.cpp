@@ -1,10 +1,10 @@
-#include <fmt/core.h>
 
 #include <memory>
+#include <print>
 
 #include "cli/admin/admin_client.h"
 #include "cli/admin/status_report.h"
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "common/json/json_writer.h"
 
 namespace fedbandit {
@@ -19,7 +19,7 @@ struct StatusOptions {
 void print_status(const StatusOptions& options) {
   if (options.check) {
     options.client.send({.target = "/readyz"});
-    return fmt::print("ready\n");
+    return std::println("ready");
   }
   const std::string process = options.client.send({.target = "/v1/status"});
   const std::string shortlist = options.json ? "" : "?experts=15";
@@ -33,10 +33,10 @@ void print_status(const StatusOptions& options) {
     json.begin_object().key("process").raw(process).key("models").begin_array();
     for (const std::string& model : models) json.raw(model);
     json.end_array().end_object();
-    return fmt::print("{}\n", out);
+    return std::println("{}", out);
   }
-  fmt::print("{}", describe_process(Reply(process)));
-  for (const std::string& model : models) fmt::print("\n{}", describe_model(Reply(model)));
+  std::print("{}", describe_process(Reply(process)));
+  for (const std::string& model : models) std::print("\n{}", describe_model(Reply(model)));
 }
 
 }  // namespace

@@ -1,11 +1,12 @@
 #include <absl/strings/str_split.h>
-#include <fmt/core.h>
 
 #include <cstdio>
+#include <format>
 #include <memory>
+#include <print>
 
-#include "cli/client_flags.h"
-#include "cli/commands.h"
+#include "cli/admin/client_flags.h"
+#include "cli/commands/commands.h"
 #include "cli/events/offered_rewards.h"
 #include "cli/replay/reward_report.h"
 #include "cli/stream/streamer.h"
@@ -37,7 +38,7 @@ void print_decision(const StreamedEvent& streamed) {
   json.begin_object().field("id", streamed.id).field("action", streamed.action);
   json.field("probability", streamed.probability).field("node", streamed.node_name);
   json.field("expires_at", time_text(streamed.expires_at)).end_object();
-  fmt::print("{}\n", line);
+  std::println("{}", line);
 }
 
 void flush_output() {
@@ -64,7 +65,7 @@ void record(const StreamedEvent& streamed, StreamTotals& totals) {
 StreamTotals stream_file(const StreamOptions& options) {
   StreamSettings settings = options.settings;
   settings.client = options.client.settings();
-  for (const absl::string_view address : absl::StrSplit(options.to, ',')) {
+  for (const std::string_view address : absl::StrSplit(options.to, ',')) {
     settings.nodes.push_back(Address::parse(std::string{absl::StripAsciiWhitespace(address)}));
   }
   Streamer streamer(settings);
@@ -91,18 +92,18 @@ void run_stream(const StreamOptions& options) {
     JsonWriter json(text);
     totals.report.write_fields(json.begin_object());
     json.field("reward_lines", totals.reward_lines).end_object();
-    fmt::print("{}\n", text);
+    std::println("{}", text);
   } else if (totals.report.events() > totals.decisions_printed) {
     // Once decisions have gone to standard output, it holds JSON Lines and nothing else.
-    fmt::print(totals.decisions_printed == 0 ? stdout : stderr, "{}", totals.report.render());
+    std::print(totals.decisions_printed == 0 ? stdout : stderr, "{}", totals.report.render());
   }
   flush_output();
   if (totals.rewards_dropped > 0) {
-    warn(fmt::format("{} rewards came after a restore or after their window, and were not learnt",
+    warn(std::format("{} rewards came after a restore or after their window, and were not learnt",
                      totals.rewards_dropped));
   }
   if (totals.reward_lines_refused > 0) {
-    throw Error(fmt::format("{} of {} reward lines were refused", totals.reward_lines_refused,
+    throw Error(std::format("{} of {} reward lines were refused", totals.reward_lines_refused,
                             totals.reward_lines));
   }
 }

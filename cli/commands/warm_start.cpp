@@ -1,12 +1,14 @@
-#include <fmt/core.h>
 
+#include <format>
 #include <memory>
+#include <print>
 
 #include "cli/admin/admin_client.h"
 #include "cli/admin/status_report.h"
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
 #include "cli/logs/log_study.h"
 #include "common/base/names.h"
+#include "learner/config/model_reader.h"
 #include "storage/checkpoint.h"
 
 namespace fedbandit {
@@ -23,7 +25,7 @@ struct WarmStart {
   void run() const {
     check_plain_name(model, "--model");
     const WallTime now = Now::read().wall;
-    const std::string name = fmt::format("warm-start-{}", now.time_since_epoch().count());
+    const std::string name = std::format("warm-start-{}", now.time_since_epoch().count());
     const std::string target = "/v1/checkpoints/" + name;
     const std::string definition = checked_definition();
     client.send({.method = "PUT", .target = target + "?model=" + model});
@@ -40,7 +42,7 @@ struct WarmStart {
     upload("POST", "/v1/checkpoints", encode_checkpoint(checkpoint));
     const Reply restored(
         client.send({.method = "POST", .target = target + "/restore?model=" + model}));
-    fmt::print("{} starts from {} events ({} with no reward left out), kept as checkpoint {}.\n{}",
+    std::print("{} starts from {} events ({} with no reward left out), kept as checkpoint {}.\n{}",
                model, counts.events, counts.left_out, name, describe_undo(restored));
   }
 
@@ -48,7 +50,7 @@ struct WarmStart {
   [[nodiscard]] std::string checked_definition() const {
     const Reply report(client.send({.target = "/v1/models/" + model}));
     if (const double decisions = report["decisions"].number(); decisions > 0 && !replace) {
-      throw Error(fmt::format(
+      throw Error(std::format(
           "{} has learnt from {:.0f} decisions already; add --replace to save that as a "
           "checkpoint and start over from the log",
           model, decisions));

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "common/learning/evidence.h"
+#include "learner/exp4/evidence.h"
 
 namespace fedbandit {
 

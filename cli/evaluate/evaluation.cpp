@@ -1,11 +1,12 @@
 #include "cli/evaluate/evaluation.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <numeric>
 #include <tuple>
+
+#include "common/base/number_text.h"
 
 namespace fedbandit {
 namespace {
@@ -22,7 +23,8 @@ Evaluation::Evaluation(RewardRange range, bool has_proposal, std::size_t most_pa
 
 void Evaluation::add(const Review& review) {
   if (std::abs(review.reward) > kLargestReward) {
-    throw Error(fmt::format("the reward {} is too large; use a larger unit", review.reward));
+    throw Error(
+        std::format("the reward {} is too large; use a larger unit", number_text(review.reward)));
   }
   ++events_;
   range_ = {std::min(range_.least, review.reward), std::max(range_.most, review.reward)};

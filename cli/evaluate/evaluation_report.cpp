@@ -1,8 +1,7 @@
 #include "cli/evaluate/evaluation_report.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "cli/terminal/table.h"
 #include "common/json/json_writer.h"
@@ -13,7 +12,7 @@ namespace {
 constexpr std::size_t kPoliciesShown = 25;
 
 std::string interval_cell(const Interval& interval) {
-  return fmt::format("{:#.3g} [{:#.3g}, {:#.3g}]", interval.value, interval.low, interval.high);
+  return std::format("{:#.3g} [{:#.3g}, {:#.3g}]", interval.value, interval.low, interval.high);
 }
 
 std::string policy_table(std::span<const PolicyResult> results) {
@@ -27,9 +26,9 @@ std::string policy_table(std::span<const PolicyResult> results) {
   for (const auto& [kind, name, estimates] : results) {
     const bool sound = estimates.reliability == Reliability::sound;
     table.add_row({kind == "expert" ? "expert " + name : name, std::to_string(estimates.events),
-                   fmt::format("{:.0f}", estimates.effective_samples), interval_cell(estimates.ips),
+                   std::format("{:.0f}", estimates.effective_samples), interval_cell(estimates.ips),
                    interval_cell(estimates.snips), interval_cell(estimates.doubly_robust),
-                   sound ? "" : fmt::format("cannot tell: {}", name_of(estimates.reliability))});
+                   sound ? "" : std::format("cannot tell: {}", name_of(estimates.reliability))});
   }
   return table.render();
 }
@@ -39,7 +38,7 @@ std::string proposal_verdict(const OffPolicyEstimates& proposed, const OffPolicy
   if (proposed.reliability != Reliability::sound || (lift.low <= 0 && lift.high >= 0)) {
     return "This log cannot tell whether the proposal beats the logged policy.\n";
   }
-  return fmt::format("The proposal would have earned {} than the logged policy: {} an event.\n",
+  return std::format("The proposal would have earned {} than the logged policy: {} an event.\n",
                      lift.value > 0 ? "more" : "less", interval_cell(lift));
 }
 
@@ -60,13 +59,13 @@ std::string evaluation_notes(const LogCounts& counts, std::span<const PolicyResu
     notes += "Advice not tried: the logger seldom or never takes some of the policy's choices.\n";
   }
   if (counts.pending > 0) {
-    notes += fmt::format(
+    notes += std::format(
         "{} events count with the default reward, though theirs may still come. To leave them "
         "out, export with --to at least one reward_window ago.\n",
         counts.pending);
   }
   if (counts.left_out > 0) {
-    notes += fmt::format("{} more events have no reward, and were left out.\n", counts.left_out);
+    notes += std::format("{} more events have no reward, and were left out.\n", counts.left_out);
   }
   return notes.empty() ? "" : "\n" + notes;
 }
@@ -81,9 +80,9 @@ void write_bounds(JsonWriter& json, const Interval& interval) {
 std::string evaluation_text(const LogCounts& counts, std::span<const PolicyResult> results) {
   const auto shown = results.first(std::min(results.size(), kPoliciesShown));
   const std::size_t hidden = results.size() - shown.size();
-  return fmt::format("Mean reward over {} events, with 95% intervals\n\n{}{}{}", counts.events,
+  return std::format("Mean reward over {} events, with 95% intervals\n\n{}{}{}", counts.events,
                      policy_table(shown),
-                     hidden > 0 ? fmt::format("--json lists {} more experts.\n", hidden) : "",
+                     hidden > 0 ? std::format("--json lists {} more experts.\n", hidden) : "",
                      evaluation_notes(counts, shown));
 }
 

@@ -1,8 +1,8 @@
 #include <absl/container/flat_hash_set.h>
 #include <absl/strings/ascii.h>
-#include <fmt/core.h>
 
 #include <algorithm>
+#include <format>
 
 #include "cli/events/csv_table.h"
 #include "cli/events/event_formats.h"
@@ -22,7 +22,7 @@ std::vector<Action> distinct_labels(const EventFile& file, const Limits& limits)
   while (const std::optional<std::string_view> label = table.next_text(column)) {
     if (label->empty() || !seen.insert(hash(*label)).second) continue;
     if (actions.size() == limits.actions) {
-      throw table.error_in(column, fmt::format("more than {} distinct values; give --label the "
+      throw table.error_in(column, std::format("more than {} distinct values; give --label the "
                                                "column of right actions, or raise limits.actions",
                                                limits.actions));
     }

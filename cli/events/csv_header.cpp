@@ -1,9 +1,9 @@
 #include "cli/events/csv_header.h"
 
 #include <absl/strings/match.h>
-#include <fmt/core.h>
 
 #include <algorithm>
+#include <format>
 
 #include "cli/events/csv_rows.h"
 
@@ -68,7 +68,7 @@ CsvHeader find_header(LineReader& lines, std::string_view known_column) {
 }
 
 std::string missing_column_message(const CsvHeader& header, std::string_view name) {
-  std::string message = fmt::format("no column is named {}; choose one of ", quote(name));
+  std::string message = std::format("no column is named {}; choose one of ", quote(name));
   for (std::size_t i = 0; i < std::min(header.names.size(), kNamesListed); ++i) {
     message += (i == 0 ? "" : ", ") + quote(header.names[i]);
   }

@@ -1,8 +1,7 @@
 #include "cli/events/csv_table.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 #include <limits>
 
 #include "cli/terminal/progress_bar.h"
@@ -86,12 +85,12 @@ void CsvTable::read_features(Features& features) {
 }
 
 Error CsvTable::error_in(std::size_t column, std::string_view message) const {
-  return lines().error_at(line(), fmt::format("column {}: {}", quote(names_[column]), message));
+  return lines().error_at(line(), std::format("column {}: {}", quote(names_[column]), message));
 }
 
 void CsvTable::name_columns() {
   for (const std::string& name : header_.names) {
-    names_.push_back(name.empty() ? fmt::format("column {}", names_.size() + 1) : name);
+    names_.push_back(name.empty() ? std::format("column {}", names_.size() + 1) : name);
   }
   std::vector<std::string_view> names(names_.begin(), names_.end());
   std::ranges::sort(names);
@@ -135,7 +134,7 @@ void CsvTable::check_width() const {
   if (cells == width) return;
   throw lines().error_at(
       line(),
-      fmt::format("the row that ends in {} has {} cells, but the header on line {} has {}; {}",
+      std::format("the row that ends in {} has {} cells, but the header on line {} has {}; {}",
                   quote(text(cells - 1)), cells, header_.line, width,
                   cells > width ? "name every column, and quote cells that hold the delimiter"
                                 : "add the missing cells, or remove the row"));

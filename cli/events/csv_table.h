@@ -9,7 +9,7 @@
 #include "cli/events/csv_header.h"
 #include "cli/events/csv_rows.h"
 #include "cli/events/number_style.h"
-#include "common/request/features.h"
+#include "learner/request/features.h"
 
 namespace fedbandit {
 

@@ -7,10 +7,10 @@
 #include <string_view>
 #include <vector>
 
-#include "cli/command.h"
+#include "cli/arguments/command.h"
 #include "common/base/error.h"
 #include "common/config/limits.h"
-#include "common/request/request.h"
+#include "learner/request/request.h"
 
 namespace fedbandit {
 

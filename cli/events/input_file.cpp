@@ -1,6 +1,5 @@
 #include "cli/events/input_file.h"
 
-#include <fmt/core.h>
 #include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,6 +8,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <format>
 
 #include "cli/terminal/table.h"
 #include "common/base/error.h"
@@ -26,9 +26,9 @@ InputFile::InputFile(const std::string& path)
     : name_(path == "-" ? "standard input" : printable(path)) {
   if (path == "-") return;
   opened_.reset(std::fopen(path.c_str(), "rbe"));
-  if (!opened_) throw Error(fmt::format("cannot open {}: {}", name_, std::strerror(errno)));
+  if (!opened_) throw Error(std::format("cannot open {}: {}", name_, std::strerror(errno)));
   descriptor_ = fileno(opened_.get());
-  struct stat status {};
+  struct stat status{};
   if (fstat(descriptor_, &status) == 0 && S_ISREG(status.st_mode)) size_ = status.st_size;
 }
 
@@ -59,7 +59,7 @@ std::optional<double> InputFile::progress() const {
 
 std::size_t InputFile::read_stored(std::span<char> out) {
   const ssize_t count = TEMP_FAILURE_RETRY(::read(descriptor_, out.data(), out.size()));
-  if (count < 0) throw Error(fmt::format("cannot read {}: {}", name_, std::strerror(errno)));
+  if (count < 0) throw Error(std::format("cannot read {}: {}", name_, std::strerror(errno)));
   position_ += count;
   return count;
 }
@@ -85,7 +85,7 @@ std::size_t InputFile::read_packed(std::span<char> out) {
       inflateReset(&gzip);
       inside_member_ = false;
     } else if (status != Z_OK && status != Z_BUF_ERROR) {
-      throw Error(fmt::format("{}: the gzip data is damaged ({}); copy or compress it again", name_,
+      throw Error(std::format("{}: the gzip data is damaged ({}); copy or compress it again", name_,
                               gzip.msg != nullptr ? gzip.msg : zError(status)));
     }
     if (gzip.avail_out < out.size()) return out.size() - gzip.avail_out;

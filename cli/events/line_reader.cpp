@@ -1,9 +1,8 @@
 #include "cli/events/line_reader.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cstring>
+#include <format>
 #include <utility>
 
 #include "common/base/time.h"
@@ -31,8 +30,8 @@ LineReader::LineReader(const std::string& path, std::size_t longest_line)
   // Only the next byte tells CR from CRLF.
   if (!exhausted_ && unread().find('\r') == unread().size() - 1) read_more();
   const std::string_view start = unread();
-  if (start.find('\r') < start.size() && start.find('\n') == std::string_view::npos) ending_ = '\r';
-  if (start.substr(0, start.find(ending_)).find('\0') != std::string_view::npos) {
+  if (start.find('\r') < start.size() && !start.contains('\n')) ending_ = '\r';
+  if (start.substr(0, start.find(ending_)).contains('\0')) {
     throw error_at(1, "this is not UTF-8 text; save the file as CSV or JSON Lines, in UTF-8");
   }
 }
@@ -77,12 +76,12 @@ bool LineReader::may_wait() const {
 }
 
 Error LineReader::error_at(std::uint64_t line, std::string_view message) const {
-  return Error(fmt::format("{}, line {}: {}", file_->name(), line, message));
+  return Error(std::format("{}, line {}: {}", file_->name(), line, message));
 }
 
 void LineReader::read_more() {
   if (unread().size() > std::max(longest_line_, kSampleBytes)) {
-    throw error_at(number_ + 1, fmt::format("the line is longer than {} bytes: put one event on "
+    throw error_at(number_ + 1, std::format("the line is longer than {} bytes: put one event on "
                                             "each line, or raise limits.request_bytes",
                                             longest_line_));
   }

@@ -3,11 +3,11 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <fast_float/fast_float.h>
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <format>
 #include <limits>
 #include <span>
 #include <string>
@@ -41,7 +41,8 @@ std::optional<double> read_word(std::string_view cell) {
 bool read_plain(std::string_view text, char mark, double& value) {
   const fast_float::parse_options options(fast_float::chars_format::general, mark);
   const auto result = fast_float::from_chars_advanced(text.begin(), text.end(), value, options);
-  return result.ec == std::errc{} && result.ptr == text.end();
+  // A number that is out of range is still a number, and reads as infinity or 0.
+  return result.ec != std::errc::invalid_argument && result.ptr == text.end();
 }
 
 // Removes the first of `choices` that the text starts with, and returns it.
@@ -158,7 +159,7 @@ std::optional<double> NumberStyle::read(std::string_view cell) const {
   if (mark == 0 || meaning_of(mark) == Meaning::thousands) return spelling->value;
   if (meaning_of(mark) == Meaning::decimal) return spelling->value / 1000;
   throw Error(
-      fmt::format("{} is ambiguous, as its \"{}\" may mark decimals or thousands; pass "
+      std::format("{} is ambiguous, as its \"{}\" may mark decimals or thousands; pass "
                   "--decimal point or --decimal comma",
                   quote(cell), mark));
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/events/event_source.h"
-#include "common/request/query.h"
+#include "learner/request/query.h"
 
 namespace fedbandit {
 

@@ -6,7 +6,7 @@
 #include "cli/events/csv_rows.h"
 #include "cli/logs/logged_events.h"
 #include "common/json/request_parser.h"
-#include "common/request/query.h"
+#include "learner/request/query.h"
 
 namespace fedbandit {
 namespace {

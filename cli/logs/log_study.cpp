@@ -1,6 +1,6 @@
 #include "cli/logs/log_study.h"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "cli/terminal/progress_bar.h"
 
@@ -15,7 +15,7 @@ class Student {
     model_.prepare(event.request, query_);
     const std::optional<ActionIndex> action = query_.find_action(hash(event.action));
     if (!action) {
-      throw Error(fmt::format("the action {} was not on offer; add it to the actions of {}",
+      throw Error(std::format("the action {} was not on offer; add it to the actions of {}",
                               quote(event.action),
                               event.request.actions.empty() ? "the model" : "this line"));
     }
@@ -49,7 +49,7 @@ bool is_selected(const LoggedEvent& event, const std::string& wanted, std::strin
   if (!wanted.empty()) return event.model == wanted;
   if (first.empty()) first = event.model;
   if (event.model == first || event.model.empty()) return true;
-  throw Error(fmt::format("the log has the models {} and {}; choose one with --from-model",
+  throw Error(std::format("the log has the models {} and {}; choose one with --from-model",
                           quote(first), quote(event.model)));
 }
 
@@ -78,7 +78,7 @@ LogCounts study_log(const LogFile& file, const Limits& limits, Model& model, Lea
     progress.update(counts.events, log->lines().progress());
   }
   if (counts.events > 0) return counts;
-  throw log->lines().error_at(1, fmt::format("the log has no event{} with a reward",
+  throw log->lines().error_at(1, std::format("the log has no event{} with a reward",
                                              file.model.empty() ? "" : " of " + quote(file.model)));
 }
 

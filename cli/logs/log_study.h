@@ -5,7 +5,7 @@
 #include <span>
 
 #include "cli/logs/logged_events.h"
-#include "common/learning/model.h"
+#include "learner/exp4/model.h"
 
 namespace fedbandit {
 

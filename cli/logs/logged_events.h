@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "cli/command.h"
+#include "cli/arguments/command.h"
 #include "cli/events/line_reader.h"
 #include "common/config/limits.h"
-#include "common/request/request.h"
+#include "learner/request/request.h"
 
 namespace fedbandit {
 

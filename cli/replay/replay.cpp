@@ -8,7 +8,7 @@
 #include "cli/events/node_picker.h"
 #include "cli/events/offered_rewards.h"
 #include "cli/replay/simulated_cluster.h"
-#include "common/learning/outcome.h"
+#include "learner/exp4/outcome.h"
 
 namespace fedbandit {
 namespace {

@@ -5,8 +5,8 @@
 #include <string_view>
 
 #include "cli/events/event_source.h"
-#include "common/config/config.h"
-#include "common/learning/summary.h"
+#include "learner/config/config.h"
+#include "learner/exp4/summary.h"
 
 namespace fedbandit {
 

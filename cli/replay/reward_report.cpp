@@ -1,9 +1,8 @@
 #include "cli/replay/reward_report.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <functional>
 #include <limits>
 
@@ -17,7 +16,7 @@ constexpr std::size_t kExpertsShown = 8;
 constexpr auto kRight = Table::Align::right;
 
 std::string reward_text(double reward) {
-  return std::isfinite(reward) ? fmt::format("{:.4f}", reward) : "-";
+  return std::isfinite(reward) ? std::format("{:.4f}", reward) : "-";
 }
 
 std::vector<ExpertSummary> heaviest(const ModelSummary& summary) {
@@ -64,12 +63,12 @@ std::string RewardReport::render() const {
   Table table({{"Events"}, {"Mean reward", kRight}, {"Random choice", kRight}});
   std::uint64_t before = 0;
   for (const Stretch& stretch : curve()) {
-    table.add_row({fmt::format("{} to {}", before + 1, before + stretch.events),
+    table.add_row({std::format("{} to {}", before + 1, before + stretch.events),
                    reward_text(stretch.mean()), reward_text(stretch.uniform_mean())});
     before += stretch.events;
   }
   table.add_row({"All", reward_text(total_.mean()), reward_text(total_.uniform_mean())});
-  return fmt::format("{} events in {:.2f} s, {:.0f} a second\n\n{}", total_.events,
+  return std::format("{} events in {:.2f} s, {:.0f} a second\n\n{}", total_.events,
                      elapsed_.count(), events_per_second(), table.render());
 }
 
@@ -104,14 +103,14 @@ std::string render_model(const ModelSummary& summary) {
   Table table({{"Expert"}, {"Weight", kRight}});
   double rest = 1;
   for (const ExpertSummary& expert : heaviest(summary)) {
-    table.add_row({expert.name, fmt::format("{:.4f}", expert.weight)});
+    table.add_row({expert.name, std::format("{:.4f}", expert.weight)});
     rest -= expert.weight;
   }
   if (summary.experts.size() > kExpertsShown) {
-    table.add_row({fmt::format("({} more)", summary.experts.size() - kExpertsShown),
-                   fmt::format("{:.4f}", std::max(rest, 0.0))});
+    table.add_row({std::format("({} more)", summary.experts.size() - kExpertsShown),
+                   std::format("{:.4f}", std::max(rest, 0.0))});
   }
-  return fmt::format(
+  return std::format(
       "{}\nThe experts' disagreement S was {:.2f}, for which EXP4's regret bound is {:.0f} reward "
       "ranges.\n",
       table.render(), summary.disagreement, summary.regret_bound);

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "common/json/json_writer.h"
-#include "common/learning/summary.h"
+#include "learner/exp4/summary.h"
 
 namespace fedbandit {
 

@@ -4,10 +4,10 @@
 #include <deque>
 #include <string>
 
-#include "common/config/config.h"
-#include "coordinator/ledger.h"
-#include "node/merge_schedule.h"
-#include "node/replica.h"
+#include "learner/config/config.h"
+#include "learner/merge/ledger.h"
+#include "learner/merge/merge_schedule.h"
+#include "learner/merge/replica.h"
 
 namespace fedbandit {
 

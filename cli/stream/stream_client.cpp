@@ -1,8 +1,7 @@
 #include "cli/stream/stream_client.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "common/net/frame_client.h"
 #include "common/wire/message.h"
@@ -86,7 +85,7 @@ void StreamClient::on_answers(std::span<const Frame> frames) {
   try {
     for (const Frame frame : frames) read_answer(frame);
   } catch (const Error& error) {
-    lose(fmt::format("{}: {}", address_.text(), error.what()));
+    lose(std::format("{}: {}", address_.text(), error.what()));
   }
 }
 

@@ -12,7 +12,7 @@
 #include "common/net/event_loop.h"
 #include "common/net/frame.h"
 #include "common/net/port.h"
-#include "common/request/request.h"
+#include "learner/request/request.h"
 
 namespace fedbandit {
 

@@ -1,8 +1,7 @@
 #include "cli/stream/streamer.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "cli/events/offered_rewards.h"
 
@@ -103,7 +102,7 @@ void Streamer::send_event(StreamedEvent& streamed, std::uint64_t number) {
                       event.request.advice.empty();
     throw events_->error_at(
         event.line,
-        fmt::format("{}{}", error.what(), bare ? ", or pass --label COLUMN for CSV" : ""));
+        std::format("{}{}", error.what(), bare ? ", or pass --label COLUMN for CSV" : ""));
   }
   node.decide(event.request, number);
   ++undecided_;
@@ -153,7 +152,7 @@ void Streamer::on_decided(StreamedEvent& streamed, std::uint64_t number, const D
 void Streamer::on_refused(StreamedEvent& streamed, std::uint64_t number, const Refusal& refusal) {
   const Error error = events_->error_at(
       streamed.event.line,
-      fmt::format("{}: {}", nodes_[streamed.node]->address().text(), refusal.message));
+      std::format("{}: {}", nodes_[streamed.node]->address().text(), refusal.message));
   const bool elsewhere = refusal.code == Code::not_found || refusal.code == Code::misdirected;
   // A stray reward line, a late reward or a restore is no reason to stop deciding.
   const bool stray = elsewhere && streamed.event.kind == Event::Kind::feedback;

@@ -11,7 +11,7 @@
 #include "cli/events/event_source.h"
 #include "cli/events/node_picker.h"
 #include "cli/stream/stream_client.h"
-#include "common/request/query.h"
+#include "learner/request/query.h"
 
 namespace fedbandit {
 

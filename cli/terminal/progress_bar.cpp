@@ -1,10 +1,11 @@
 #include "cli/terminal/progress_bar.h"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
+#include <format>
+#include <print>
 #include <string>
 
 namespace fedbandit {
@@ -17,7 +18,7 @@ constexpr const char* kEraseLine = "\r\x1b[K";
 std::string bar(double fraction) {
   const double done = std::clamp(fraction, 0.0, 1.0);
   const std::string filled(static_cast<std::size_t>(done * kBarWidth), '#');
-  return fmt::format("[{:-<{}}] {:3.0f}%  ", filled, kBarWidth, 100 * done);
+  return std::format("[{:-<{}}] {:3.0f}%  ", filled, kBarWidth, 100 * done);
 }
 
 }  // namespace
@@ -35,13 +36,13 @@ void ProgressBar::update(std::uint64_t events, std::optional<double> fraction) {
   last_drawn_ = now;
   drawn_ = true;
   const std::chrono::duration<double> elapsed = now - started_;
-  fmt::print(stderr, "{}{}{} events, {:.0f} a second", kEraseLine, fraction ? bar(*fraction) : "",
+  std::print(stderr, "{}{}{} events, {:.0f} a second", kEraseLine, fraction ? bar(*fraction) : "",
              events, static_cast<double>(events) / elapsed.count());
 }
 
 void warn(std::string_view message) {
   const char* erase = isatty(STDERR_FILENO) != 0 ? kEraseLine : "";
-  fmt::print(stderr, "{}fedbandit: warning: {}\n", erase, message);
+  std::println(stderr, "{}fedbandit: warning: {}", erase, message);
 }
 
 }  // namespace fedbandit

@@ -1,16 +1,15 @@
 #include "cli/terminal/table.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 namespace fedbandit {
 namespace {
 
-// Padding is measured in terminal columns, so fmt can say how many a text takes up.
+// Padding is measured in terminal columns, so std::format can say how many a text takes up.
 std::size_t display_width(std::string_view text) {
   const std::size_t room = 2 * text.size() + 1;
-  const std::size_t padding = fmt::formatted_size("{:{}}", text, room) - text.size();
+  const std::size_t padding = std::formatted_size("{:{}}", text, room) - text.size();
   return room - padding;
 }
 
@@ -19,7 +18,7 @@ std::size_t display_width(std::string_view text) {
 std::string printable(std::string_view text) {
   const auto plain = [](char letter) { return letter >= ' ' && letter <= '~'; };
   if (std::ranges::all_of(text, plain)) return std::string(text);
-  const std::string quoted = fmt::format("{:?}", text);
+  const std::string quoted = std::format("{:?}", text);
   return quoted.substr(1, quoted.size() - 2);
 }
 

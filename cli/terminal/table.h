@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <format>
+#include <print>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,8 +15,8 @@ std::string printable(std::string_view text);
 
 // Aligned columns of plain text:
 //   Table table({{"Expert"}, {"Weight", Table::Align::right}});
-//   table.add_row({name, fmt::format("{:.3f}", weight)});
-//   fmt::print("{}", table.render());
+//   table.add_row({name, std::format("{:.3f}", weight)});
+//   std::print("{}", table.render());
 class Table {
  public:
   enum class Align : std::uint8_t { left, right };

@@ -1,6 +1,6 @@
 #include "common/base/error.h"
 
-#include <fmt/format.h>
+#include <format>
 
 namespace fedbandit {
 
@@ -38,7 +38,7 @@ std::string_view name_of(Code code) {
 
 std::string quote(std::string_view text) {
   constexpr std::size_t kLongest = 100;
-  return fmt::format("{:?}{}", text.substr(0, kLongest), text.size() > kLongest ? "..." : "");
+  return std::format("{:?}{}", text.substr(0, kLongest), text.size() > kLongest ? "..." : "");
 }
 
 }  // namespace fedbandit

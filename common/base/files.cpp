@@ -1,11 +1,10 @@
 #include "common/base/files.h"
 
-#include <fmt/core.h>
-
 #include <array>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <format>
 #include <memory>
 
 #include "common/base/error.h"
@@ -22,7 +21,7 @@ File open(const std::filesystem::path& path, const char* mode, std::FILE* standa
 
 Error failure(std::string_view verb, const std::filesystem::path& path) {
   const std::string reason = std::strerror(errno);
-  return Error(fmt::format("cannot {} {}: {}", verb, quote(path.string()), reason));
+  return Error(std::format("cannot {} {}: {}", verb, quote(path.string()), reason));
 }
 
 }  // namespace
@@ -34,7 +33,7 @@ std::string read_file(const std::filesystem::path& path, std::size_t most, std::
   while (file && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0) {
     bytes.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), file.get()));
     if (bytes.size() <= most) continue;
-    throw Error(fmt::format("{} is over {} bytes; {}", quote(path.string()), most, cure));
+    throw Error(std::format("{} is over {} bytes; {}", quote(path.string()), most, cure));
   }
   if (!file || std::ferror(file.get()) != 0) throw failure("read", path);
   return bytes;

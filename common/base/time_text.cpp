@@ -1,11 +1,9 @@
 #include "common/base/time_text.h"
 
-#include <absl/time/time.h>
+#include <format>
 
 namespace fedbandit {
 
-std::string time_text(WallTime time) {
-  return absl::FormatTime("%Y-%m-%dT%H:%M:%E3SZ", absl::FromChrono(time), absl::UTCTimeZone());
-}
+std::string time_text(WallTime time) { return std::format("{:%FT%T}Z", time); }
 
 }  // namespace fedbandit

@@ -1,15 +1,17 @@
 #include "common/config/settings.h"
 
+#include <absl/strings/str_join.h>
 #include <absl/time/time.h>
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <format>
 #include <tuple>
 
 #include "common/base/error.h"
 #include "common/base/hash.h"
+#include "common/base/number_text.h"
 
 namespace fedbandit {
 namespace {
@@ -17,23 +19,23 @@ namespace {
 std::string spell(Duration duration) {
   const auto milliseconds = duration.count();
   for (const auto& [unit, size] : {std::pair{"h", 3'600'000}, {"m", 60'000}, {"s", 1000}}) {
-    if (milliseconds % size == 0) return fmt::format("{}{}", milliseconds / size, unit);
+    if (milliseconds % size == 0) return std::format("{}{}", milliseconds / size, unit);
   }
-  return fmt::format("{}ms", milliseconds);
+  return std::format("{}ms", milliseconds);
 }
 
 }  // namespace
 
 Settings* Settings::find(std::string_view key) {
   expect(Type::table, "a table");
-  if (std::ranges::count(known_keys_, key) == 0) known_keys_.emplace_back(key);
+  if (!std::ranges::contains(known_keys_, key)) known_keys_.emplace_back(key);
   const auto found = table_.find(key);
   return found == table_.end() ? nullptr : &found->second;
 }
 
 Settings& Settings::get(std::string_view key) {
   Settings* value = find(key);
-  if (value == nullptr) refuse(fmt::format("`{}` is missing; add it", key));
+  if (value == nullptr) refuse(std::format("`{}` is missing; add it", key));
   return *value;
 }
 
@@ -63,14 +65,16 @@ bool Settings::flag() const {
 double Settings::number(double least, double most) const {
   expect(Type::number, "a number");
   if (number_ < least || number_ > most) {
-    refuse(fmt::format("{} is out of range; use a number from {} to {}", number_, least, most));
+    refuse(std::format("{} is out of range; use a number from {} to {}", number_text(number_),
+                       number_text(least), number_text(most)));
   }
   return number_;
 }
 
 std::size_t Settings::count(std::size_t least, std::size_t most) const {
   const double value = number(static_cast<double>(least), static_cast<double>(most));
-  if (value != std::floor(value)) refuse(fmt::format("write a whole number, not {}", value));
+  if (value != std::floor(value))
+    refuse(std::format("write a whole number, not {}", number_text(value)));
   return static_cast<std::size_t>(value);
 }
 
@@ -80,7 +84,7 @@ const std::string& Settings::text() const {
 }
 
 const std::string& Settings::name() const {
-  if (text().empty() || text_.size() > 1024 || text_.find('\0') != std::string::npos) {
+  if (text().empty() || text_.size() > 1024 || text_.contains('\0')) {
     refuse(quote(text_) + " cannot be a name; use 1 to 1024 bytes and no NUL character");
   }
   return text_;
@@ -89,7 +93,7 @@ const std::string& Settings::name() const {
 std::size_t Settings::choice(const std::vector<std::string_view>& choices) const {
   const auto found = std::ranges::find(choices, text());
   if (found == choices.end()) {
-    refuse(fmt::format("{} is unknown; use one of {:?}", quote(text_), fmt::join(choices, ", ")));
+    refuse(std::format("{} is unknown; use one of {:n}", quote(text_), choices));
   }
   return static_cast<std::size_t>(found - choices.begin());
 }
@@ -101,7 +105,7 @@ Duration Settings::duration(Duration least, Duration most) {
   }
   const Duration value = absl::ToChronoMilliseconds(parsed);
   if (value < least || value > most) {
-    refuse(fmt::format("{} is out of range; use a duration from {} to {}", quote(text_),
+    refuse(std::format("{} is out of range; use a duration from {} to {}", quote(text_),
                        spell(least), spell(most)));
   }
   text_ = spell(value);
@@ -123,15 +127,15 @@ void Settings::sort() {
 }
 
 void Settings::refuse(std::string_view problem) const {
-  const std::string line = line_ == 0 ? "" : fmt::format("line {}: ", line_);
-  throw Error(fmt::format("{}{}{}{}", line, path_, path_.empty() ? "" : ": ", problem));
+  const std::string line = line_ == 0 ? "" : std::format("line {}: ", line_);
+  throw Error(std::format("{}{}{}{}", line, path_, path_.empty() ? "" : ": ", problem));
 }
 
 void Settings::refuse_unknown_keys() const {
   for (const auto& [key, value] : table_) {
-    if (!any_key_ && std::ranges::count(known_keys_, key) == 0) {
-      value.refuse(fmt::format("there is no such setting here; the valid ones are {}",
-                               fmt::join(known_keys_, ", ")));
+    if (!any_key_ && !std::ranges::contains(known_keys_, key)) {
+      value.refuse(std::format("there is no such setting here; the valid ones are {}",
+                               absl::StrJoin(known_keys_, ", ")));
     }
     value.refuse_unknown_keys();
   }
@@ -153,7 +157,7 @@ void Settings::expect(Type type, std::string_view description) const {
                             : is(Type::list) ? "a list"
                             : is(Type::text) ? "the text " + quote(text_)
                                              : to_text();
-  refuse(fmt::format("write {}, not {}", description, found));
+  refuse(std::format("write {}, not {}", description, found));
 }
 
 }  // namespace fedbandit

@@ -1,13 +1,15 @@
 // Settings to and from TOML text.
 
 #include <absl/strings/ascii.h>
-#include <fmt/format.h>
+#include <absl/strings/str_join.h>
 #include <toml++/toml.h>
 
 #include <algorithm>
 #include <cmath>
+#include <format>
 
 #include "common/base/error.h"
+#include "common/base/number_text.h"
 #include "common/config/settings.h"
 
 namespace fedbandit {
@@ -17,7 +19,7 @@ std::string spell_text(std::string_view text) {
   std::string spelt = "\"";
   for (const char c : text) {
     if (c == '"' || c == '\\') spelt += '\\';
-    spelt += absl::ascii_iscntrl(c) ? fmt::format("\\u{:04x}", int{c}) : std::string(1, c);
+    spelt += absl::ascii_iscntrl(c) ? std::format("\\u{:04x}", int{c}) : std::string(1, c);
   }
   return spelt + '"';
 }
@@ -45,7 +47,7 @@ void check_dotted_keys(std::string_view toml) {
     }
     escaped = !escaped && open_quote == '"' && c == '\\';
     if (c == '.' && ++dots > kMostDots) {
-      throw Error(fmt::format("line {}: this is nested too deeply; flatten it", line));
+      throw Error(std::format("line {}: this is nested too deeply; flatten it", line));
     }
   }
 }
@@ -64,7 +66,7 @@ class TomlReader {
       value.type_ = Settings::Type::list;
       for (const toml::node& item : *array) {
         value.list_.push_back(
-            read(item, fmt::format("{}[{}]", path, value.list_.size()), depth + 1));
+            read(item, std::format("{}[{}]", path, value.list_.size()), depth + 1));
       }
     } else if (const toml::table* table = node.as_table()) {
       for (const auto& [key, item] : *table) {
@@ -94,7 +96,7 @@ Settings Settings::parse(std::string_view toml, const std::string& path) {
     return TomlReader::read(toml::parse(toml), path, 0);
   } catch (const toml::parse_error& error) {
     const toml::source_position at = error.source().begin;
-    throw Error(fmt::format("line {}, column {}: this is not valid TOML: {}", at.line, at.column,
+    throw Error(std::format("line {}, column {}: this is not valid TOML: {}", at.line, at.column,
                             error.description()));
   }
 }
@@ -105,14 +107,14 @@ std::string Settings::path_to(std::string_view key) const {
 
 std::string Settings::to_text() const {
   if (is(Type::flag)) return flag() ? "true" : "false";
-  if (is(Type::number)) return fmt::format("{}", number_);
+  if (is(Type::number)) return number_text(number_);
   if (is(Type::text)) return spell_text(text_);
   std::vector<std::string> parts;
   parts.reserve(list_.size() + table_.size());
   for (const Settings& item : list_) parts.push_back(item.to_text());
   for (const auto& [key, value] : table_) parts.push_back(spell_key(key) + " = " + value.to_text());
-  return is(Type::list) ? fmt::format("[{}]", fmt::join(parts, ", "))
-                        : fmt::format("{{ {} }}", fmt::join(parts, ", "));
+  return is(Type::list) ? std::format("[{}]", absl::StrJoin(parts, ", "))
+                        : std::format("{{ {} }}", absl::StrJoin(parts, ", "));
 }
 
 std::string Settings::to_toml() const {

@@ -1,8 +1,8 @@
 #include "common/json/feature_flattener.h"
 
-#include <fmt/core.h>
 #include <simdjson.h>
 
+#include <format>
 #include <limits>
 
 #include "common/base/error.h"
@@ -83,7 +83,7 @@ void FeatureFlattener::add_array(JsonArray array, std::size_t depth) {
 void FeatureFlattener::add_member(std::string_view key, JsonValue value, std::size_t depth) {
   if (depth > limits_.nesting) {
     throw Error(
-        fmt::format("{}: {} is nested more than {} deep: flatten it, or raise "
+        std::format("{}: {} is nested more than {} deep: flatten it, or raise "
                     "limits.nesting",
                     field_, quote(name_), limits_.nesting));
   }
@@ -113,13 +113,13 @@ void FeatureFlattener::charge(std::size_t values) {
   name_bytes_ += name_.size();
   if (values_ > limits_.features) {
     throw Error(Code::too_large,
-                fmt::format("{}: the request has more than {} features: send fewer, or raise "
+                std::format("{}: the request has more than {} features: send fewer, or raise "
                             "limits.features",
                             field_, limits_.features));
   }
   if (name_bytes_ / kNameBytesPerBodyByte > limits_.request_bytes) {
     throw Error(Code::too_large,
-                fmt::format("{}: the features' dotted names are too long together: shorten them, "
+                std::format("{}: the features' dotted names are too long together: shorten them, "
                             "or raise limits.request_bytes",
                             field_));
   }

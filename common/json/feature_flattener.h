@@ -7,7 +7,7 @@
 
 #include "common/config/limits.h"
 #include "common/json/json_values.h"
-#include "common/request/features.h"
+#include "learner/request/features.h"
 
 namespace fedbandit {
 

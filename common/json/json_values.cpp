@@ -1,7 +1,8 @@
 #include "common/json/json_values.h"
 
-#include <fmt/core.h>
 #include <simdjson.h>
+
+#include <format>
 
 #include "common/base/error.h"
 #include "common/json/json_writer.h"
@@ -47,14 +48,14 @@ JsonObject JsonParser::parse_object(std::string_view text) {
   const auto error =
       text.empty() ? simdjson::EMPTY : parser_->parse(text.data(), text.size()).get(root);
   if (error != simdjson::SUCCESS) {
-    throw Error(fmt::format("{} is not valid JSON: {}", quote(text), explain(error)));
+    throw Error(std::format("{} is not valid JSON: {}", quote(text), explain(error)));
   }
   if (!root.is_object()) refuse_value(root, "JSON", "an object");
   return root.get_object().value_unsafe();
 }
 
 void refuse_value(JsonValue value, std::string_view field, std::string_view wanted) {
-  throw Error(fmt::format("{}: expected {}, but found {}", field, wanted, describe(value)));
+  throw Error(std::format("{}: expected {}, but found {}", field, wanted, describe(value)));
 }
 
 void read_name(JsonValue value, std::string_view field, std::string& name) {
@@ -96,7 +97,7 @@ void read_action_values(JsonValue value, std::string_view field, std::vector<Act
   std::size_t count = 0;
   for (const auto [action, number] : object) {
     if (!number.is_number()) {
-      refuse_value(number, fmt::format("{}: {}", field, quote(action)), "a finite number");
+      refuse_value(number, std::format("{}: {}", field, quote(action)), "a finite number");
     }
     if (count == values.size()) values.emplace_back();
     values[count].action = action;

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/request/request.h"
+#include "learner/request/request.h"
 
 // Only code that walks a document itself needs <simdjson.h>, which is slow to compile.
 namespace simdjson::dom {

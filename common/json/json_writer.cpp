@@ -1,12 +1,14 @@
 #include "common/json/json_writer.h"
 
-#include <fmt/compile.h>
 #include <simdjson.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <format>
 #include <iterator>
+
+#include "common/base/number_text.h"
 
 namespace fedbandit {
 namespace {
@@ -24,17 +26,19 @@ void append_escaped(std::string& out, std::string_view text) {
     } else if (letter == '"' || letter == '\\') {
       out.append({'\\', letter});
     } else {
-      fmt::format_to(std::back_inserter(out), "\\u{:04x}", byte);
+      std::format_to(std::back_inserter(out), "\\u{:04x}", byte);
     }
   }
 }
 
-// Unlike std::to_chars, fmt gives large numbers an exponent. Many readers need that past 64 bits.
-template <class Number>
-JsonWriter& write_number(JsonWriter& json, Number number) {
-  if (!std::isfinite(number)) return json.null();
-  std::array<char, 32> digits;
-  return json.raw({digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), number)});
+JsonWriter& write_number(JsonWriter& json, std::floating_point auto number) {
+  NumberDigits room;
+  return std::isfinite(number) ? json.raw(number_text(number, room)) : json.null();
+}
+
+JsonWriter& write_number(JsonWriter& json, std::integral auto number) {
+  NumberDigits room;
+  return json.raw({room.data(), std::to_chars(room.begin(), room.end(), number).ptr});
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "common/base/error.h"
-#include "common/request/query.h"
+#include "learner/request/query.h"
 
 namespace fedbandit {
 namespace {

@@ -1,12 +1,13 @@
 #include "common/json/request_parser.h"
 
-#include <fmt/format.h>
+#include <absl/strings/str_join.h>
 #include <simdjson.h>
 
 #include <algorithm>
+#include <format>
 
 #include "common/base/error.h"
-#include "common/request/query.h"
+#include "learner/request/query.h"
 
 namespace fedbandit {
 namespace {
@@ -24,7 +25,7 @@ void resize_with_spares(std::vector<Item>& items, std::size_t size, std::vector<
 
 [[noreturn]] void refuse_field(std::string_view name, std::string_view owner,
                                std::string_view known) {
-  throw Error(fmt::format("{} is not a field of {}; the fields are {}", quote(name), owner, known));
+  throw Error(std::format("{} is not a field of {}; the fields are {}", quote(name), owner, known));
 }
 
 void read_suggestion(JsonValue value, std::vector<ActionValue>& shares) {
@@ -70,8 +71,8 @@ void RequestParser::read_decide(JsonObject body, std::span<const std::string_vie
       read_name(value, "id", request.id);
     } else if (std::ranges::find(others, name) == others.end()) {
       refuse_field(name, "a request",
-                   fmt::format("id, context (for features), actions, advice{}{}",
-                               others.empty() ? "" : ", ", fmt::join(others, ", ")));
+                   std::format("id, context (for features), actions, advice{}{}",
+                               others.empty() ? "" : ", ", absl::StrJoin(others, ", ")));
     }
   }
   if (!has_actions) resize_with_spares(request.actions, 0, spare_actions_);

@@ -8,7 +8,7 @@
 #include "common/config/limits.h"
 #include "common/json/feature_flattener.h"
 #include "common/json/json_values.h"
-#include "common/request/request.h"
+#include "learner/request/request.h"
 
 namespace fedbandit {
 

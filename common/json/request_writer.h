@@ -3,7 +3,7 @@
 #include <span>
 
 #include "common/json/json_writer.h"
-#include "common/request/request.h"
+#include "learner/request/request.h"
 
 namespace fedbandit {
 

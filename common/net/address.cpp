@@ -1,8 +1,7 @@
 #include "common/net/address.h"
 
-#include <fmt/format.h>
-
 #include <charconv>
+#include <format>
 
 #include "common/base/error.h"
 
@@ -20,7 +19,7 @@ Address Address::parse(std::string_view text) {
   if (error != std::errc{} || end != port.end() || host.empty() ||
       host.find_first_of(bracketed ? "[]/ \t\r\n" : ":[]/ \t\r\n") != std::string_view::npos) {
     throw Error(
-        fmt::format("{} is not an address: write host:port, as in 127.0.0.1:7000, "
+        std::format("{} is not an address: write host:port, as in 127.0.0.1:7000, "
                     "example.com:7000 or [::1]:7000",
                     quote(text)));
   }
@@ -28,8 +27,8 @@ Address Address::parse(std::string_view text) {
 }
 
 std::string Address::text() const {
-  const bool version_6 = host.find(':') != std::string::npos;
-  return version_6 ? fmt::format("[{}]:{}", host, port) : fmt::format("{}:{}", host, port);
+  const bool version_6 = host.contains(':');
+  return version_6 ? std::format("[{}]:{}", host, port) : std::format("{}:{}", host, port);
 }
 
 }  // namespace fedbandit

@@ -1,6 +1,6 @@
 #include "common/net/client_connection.h"
 
-#include <fmt/format.h>
+#include <format>
 
 namespace fedbandit {
 namespace {
@@ -27,7 +27,7 @@ void ClientConnection::check_silence(Clock::time_point last_seen, int silent_che
   if (!watching_) return;
   if (last_moved() != last_seen) silent_checks = 0;
   if (silent_checks == kChecksPerPatience) {
-    return close(fmt::format("{} has not answered for {:g} s", socket().peer().text(),
+    return close(std::format("{} has not answered for {:g} s", socket().peer().text(),
                              std::chrono::duration<double>{patience_}.count()));
   }
   watchdog_.start(patience_ / kChecksPerPatience, [this, seen = last_moved(), silent_checks] {

@@ -1,8 +1,7 @@
 #include "common/net/frame.h"
 
-#include <fmt/format.h>
-
 #include <bit>
+#include <format>
 
 namespace fedbandit {
 namespace {
@@ -22,7 +21,7 @@ Split split_frames(std::span<const Word> input, std::size_t most_bytes, std::siz
   for (; most_frames > 0 && !input.empty(); --most_frames) {
     const std::uint64_t segments = table_entry(input, 0) + 1;
     if (segments > kMostSegments) {
-      split.refusal = {Code::invalid, fmt::format("this port takes unpacked Cap'n Proto frames of "
+      split.refusal = {Code::invalid, std::format("this port takes unpacked Cap'n Proto frames of "
                                                   "at most {} segments, and that is not one",
                                                   kMostSegments)};
       break;
@@ -32,7 +31,7 @@ Split split_frames(std::span<const Word> input, std::size_t most_bytes, std::siz
     for (std::size_t segment = 1; segment <= segments; ++segment)
       words += table_entry(input, segment);
     if (words > most_bytes / sizeof(Word)) {
-      split.refusal = {Code::too_large, fmt::format("a frame of {} bytes is over the limit of {}",
+      split.refusal = {Code::too_large, std::format("a frame of {} bytes is over the limit of {}",
                                                     words * sizeof(Word), most_bytes)};
       break;
     }

@@ -1,7 +1,6 @@
 #include "common/net/frame_client.h"
 
-#include <fmt/format.h>
-
+#include <format>
 #include <utility>
 
 namespace fedbandit {
@@ -29,7 +28,7 @@ void FrameClient::advance() {
   if (!answers_.empty()) callbacks_.on_answers(answers_);
 
   const auto fail = [this](std::string_view what) {
-    close(fmt::format("{} {}", socket().peer().text(), what));
+    close(std::format("{} {}", socket().peer().text(), what));
   };
   if (split.refusal && split.refusal->code == Code::too_large) {
     fail("sent too much: " + split.refusal->message);

@@ -1,7 +1,8 @@
 #include "common/net/http_access.h"
 
 #include <absl/strings/ascii.h>
-#include <fmt/format.h>
+
+#include <format>
 
 namespace fedbandit {
 namespace {
@@ -29,7 +30,7 @@ std::optional<Refusal> check_origin(const HttpHead& head, Role role, std::string
   if (!cannot_be_rebound(host, own_name)) {
     return Refusal{
         Code::forbidden,
-        fmt::format(
+        std::format(
             "a loopback port does not answer to the Host {}: use localhost or an IP address",
             quote(host))};
   }

@@ -1,8 +1,7 @@
 #include "common/net/http_client.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 
 #include "common/net/client_connection.h"
 #include "common/net/http_parser.h"
@@ -29,7 +28,7 @@ class Exchange final : public ClientConnection {
     try {
       read_response();
     } catch (const Error& error) {
-      return close(fmt::format("the answer from {} is {}; is it the right port?",
+      return close(std::format("the answer from {} is {}; is it the right port?",
                                socket().peer().text(), error.what()));
     }
     if (call_.on_body && result_.ok() && !result_.body.empty()) {
@@ -38,7 +37,7 @@ class Exchange final : public ClientConnection {
     }
     if (parser_.is_complete()) return close();
     if (input_ended()) {
-      close(fmt::format("{} closed the connection {}", socket().peer().text(),
+      close(std::format("{} closed the connection {}", socket().peer().text(),
                         parser_.has_head()
                             ? "in the middle of its answer"
                             : "without answering: is it an HTTP port, and does it need TLS?"));
@@ -80,10 +79,10 @@ class Exchange final : public ClientConnection {
 
 std::string request_head(const HttpCall& call, const Address& address, const std::string& token) {
   if (token.find_first_of("\r\n") != std::string::npos) throw Error("a token must be one line");
-  std::string head = fmt::format("{} {} HTTP/1.1\r\nHost: {}\r\nContent-Length: {}\r\n",
+  std::string head = std::format("{} {} HTTP/1.1\r\nHost: {}\r\nContent-Length: {}\r\n",
                                  call.method, call.target, address.text(), call.body.size());
-  if (!call.body.empty()) head += fmt::format("Content-Type: {}\r\n", call.content_type);
-  if (!token.empty()) head += fmt::format("Authorization: Bearer {}\r\n", token);
+  if (!call.body.empty()) head += std::format("Content-Type: {}\r\n", call.content_type);
+  if (!token.empty()) head += std::format("Authorization: Bearer {}\r\n", token);
   return head + "\r\n";
 }
 

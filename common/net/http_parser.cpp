@@ -1,11 +1,11 @@
 #include "common/net/http_parser.h"
 
 #include <absl/strings/ascii.h>
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <boost/beast/http/basic_parser.hpp>
 #include <boost/beast/http/status.hpp>
+#include <format>
 #include <variant>
 
 #include "common/base/error.h"
@@ -22,7 +22,7 @@ using Text = boost::beast::string_view;
 constexpr std::size_t kLongestHead = std::size_t{32} << 10;
 
 [[noreturn]] void refuse_long_head() {
-  throw Error(Code::too_large, fmt::format("the headers are over {} bytes long", kLongestHead));
+  throw Error(Code::too_large, std::format("the headers are over {} bytes long", kLongestHead));
 }
 
 }  // namespace
@@ -54,7 +54,6 @@ class BeastParser final : public http::basic_parser<kIsRequest> {
   void on_response_impl(int status, Text, int, error_code&) override { head_->status = status; }
 
   void on_field_impl(http::field, Text name, Text value, error_code&) override {
-    if (body_ != nullptr) return;  // A trailer.
     std::string& fields = head_->fields;
     fields.append(1, '\n').append(name);
     const auto start = fields.end() - std::ssize(name);
@@ -79,6 +78,7 @@ class BeastParser final : public http::basic_parser<kIsRequest> {
   }
 
   void on_body_init_impl(const boost::optional<std::uint64_t>&, error_code&) override {}
+  void on_trailer_field_impl(http::field, Text, Text, error_code&) override {}
   void on_chunk_header_impl(std::uint64_t, Text, error_code&) override {}
   void on_finish_impl(error_code&) override {}
 

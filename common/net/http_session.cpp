@@ -1,10 +1,10 @@
 #include "common/net/http_session.h"
 
 #include <absl/strings/match.h>
-#include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <format>
 #include <utility>
 
 #include "common/net/http_access.h"
@@ -19,7 +19,7 @@ constexpr std::size_t kLargestKeptBody = std::size_t{1} << 20;
 
 bool expects_continue(const HttpHead& head) {
   const std::string_view expect = head.field("expect").value_or("");
-  return head.version_1_1 && absl::EqualsIgnoreCase({expect.data(), expect.size()}, "100-continue");
+  return head.version_1_1 && absl::EqualsIgnoreCase(expect, "100-continue");
 }
 
 void append_field(std::string& out, std::string_view name, std::string_view value) {
@@ -95,8 +95,8 @@ bool HttpSession::read_head() {
 std::optional<Refusal> HttpSession::vet_head() {
   const HttpHead& head = parser_.head();
   auto match = site_.router.match(head.method, head.target, request_);
-  if (auto* refusal = std::get_if<Refusal>(&match)) return std::move(*refusal);
-  route_ = std::get<const Route*>(match);
+  if (!match) return std::move(match.error());
+  route_ = *match;
   if (auto refusal = check_access(head, *route_, site_.guard, site_.own_name)) return refusal;
   if (route_->role != Role::open) set_trusted();
   return vet_length(head.content_length);
@@ -110,7 +110,7 @@ std::optional<Refusal> HttpSession::vet_length(std::uint64_t bytes) const {
   const std::size_t limit = upload ? site_.limits.upload_bytes : site_.limits.request_bytes;
   if (bytes <= limit) return std::nullopt;
   return Refusal{Code::too_large,
-                 fmt::format("the body is over {} bytes: send less, or raise limits.{}", limit,
+                 std::format("the body is over {} bytes: send less, or raise limits.{}", limit,
                              upload ? "upload_bytes" : "request_bytes")};
 }
 
@@ -175,12 +175,12 @@ void HttpSession::write_head(const HttpResponse& response, std::size_t body_byte
   const HttpHead& head = parser_.head();
   if (!head.keep_alive) finish();
   std::string& out = output();
-  out.append("HTTP/1.1 ").append(fmt::format_int{response.status}.c_str()).append(1, ' ');
+  out.append("HTTP/1.1 ").append(std::to_string(response.status)).append(1, ' ');
   out.append(reason_phrase(response.status)).append("\r\n");
   if (response.status != 204) {
     out.append("Content-Type: ").append(response.content_type).append("\r\n");
     if (!response.source) {
-      out.append("Content-Length: ").append(fmt::format_int{body_bytes}.c_str()).append("\r\n");
+      out.append("Content-Length: ").append(std::to_string(body_bytes)).append("\r\n");
     } else if (head.version_1_1) {
       out.append("Transfer-Encoding: chunked\r\n");
     }
@@ -202,7 +202,7 @@ void HttpSession::stream_piece() {
   std::string piece;
   const bool more = source_(piece);
   if (chunked && !piece.empty()) {
-    output().append(fmt::format("{:x}\r\n", piece.size())).append(piece).append("\r\n");
+    output().append(std::format("{:x}\r\n", piece.size())).append(piece).append("\r\n");
   } else {
     output().append(piece);
   }

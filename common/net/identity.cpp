@@ -1,6 +1,6 @@
 #include "common/net/identity.h"
 
-#include <fmt/format.h>
+#include <format>
 
 #include "common/net/openssl.h"
 #include "common/net/tokens.h"
@@ -16,7 +16,7 @@ constexpr std::size_t kFingerprintLength = 64;
 Identity Identity::load_or_create(const std::filesystem::path& file) {
   std::string pem = load_or_create_secret(file, generate_private_key());
   const Key key = parse_private_key(pem);
-  check_openssl(key != nullptr, fmt::format("read the private key in {}", quote(file.string())));
+  check_openssl(key != nullptr, std::format("read the private key in {}", quote(file.string())));
   return {std::move(pem), fingerprint_of(*key)};
 }
 
@@ -30,7 +30,7 @@ JoinToken JoinToken::parse(std::string_view text) {
 }
 
 std::string JoinToken::text() const {
-  return pin.empty() ? secret : fmt::format("{}{}-{}", kTokenPrefix, pin, secret);
+  return pin.empty() ? secret : std::format("{}{}-{}", kTokenPrefix, pin, secret);
 }
 
 }  // namespace fedbandit

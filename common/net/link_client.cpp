@@ -1,7 +1,6 @@
 #include "common/net/link_client.h"
 
-#include <fmt/format.h>
-
+#include <format>
 #include <utility>
 
 #include "common/net/frame_client.h"
@@ -55,7 +54,7 @@ class LinkClient::State {
     kept_pin_ = load_if_present(settings_.pin_file);
     if (token_.secret.empty() && kept_pin_.empty()) {
       throw Error(Code::unauthorized,
-                  fmt::format("there is no join token at {} yet: copy the coordinator's there",
+                  std::format("there is no join token at {} yet: copy the coordinator's there",
                               quote(settings_.join_token_file.string())));
     }
     connection_ = std::make_shared<FrameClient>(
@@ -63,10 +62,7 @@ class LinkClient::State {
         FrameClient::Callbacks{
             .on_opened = [this] { attempt([this] { knock(); }); },
             .on_answers = [this](std::span<const Frame> answers) { on_answer(answers.front()); },
-            .on_lost =
-                [this](const std::string& reason) {
-                  fail({Code::unavailable, reason});
-                }});
+            .on_lost = [this](const std::string& reason) { fail({Code::unavailable, reason}); }});
     connection_->connect(settings_.coordinator, &tls_, {});
   }
 
@@ -79,11 +75,11 @@ class LinkClient::State {
     const std::string key = peer_fingerprint(session());
     if (!pin().empty() && key != pin()) {
       const std::string cure = token_.pin.empty()
-                                   ? fmt::format("delete {}", quote(settings_.pin_file.string()))
+                                   ? std::format("delete {}", quote(settings_.pin_file.string()))
                                    : "give this node its new join token";
       throw Error(
           Code::unauthorized,
-          fmt::format("the key of {} is {}, not the pinned {}: if the coordinator was replaced, {}",
+          std::format("the key of {} is {}, not the pinned {}: if the coordinator was replaced, {}",
                       settings_.coordinator.text(), key.substr(0, kShownKeyDigits),
                       pin().substr(0, kShownKeyDigits), cure));
     }
@@ -99,7 +95,7 @@ class LinkClient::State {
                      prove_secret(session(), LinkEnd::coordinator, token_.secret))) {
       throw Error(
           Code::unauthorized,
-          fmt::format("{} does not know the join token in {}: copy the coordinator's there",
+          std::format("{} does not know the join token in {}: copy the coordinator's there",
                       settings_.coordinator.text(), quote(settings_.join_token_file.string())));
     }
     if (admission.getRefusal() != 0) {
@@ -126,7 +122,7 @@ class LinkClient::State {
 
   void fail(const Refusal& refusal) {
     disconnect();
-    if (done_) std::exchange(done_, nullptr)(refusal);
+    if (done_) std::exchange(done_, nullptr)(std::unexpected(refusal));
   }
 
   void disconnect() {

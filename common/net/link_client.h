@@ -1,10 +1,10 @@
 #pragma once
 
+#include <expected>
 #include <filesystem>
 #include <functional>
 #include <memory>
 #include <string>
-#include <variant>
 
 #include "common/config/limits.h"
 #include "common/net/address.h"
@@ -28,7 +28,7 @@ struct LinkClientSettings {
 
 // The reply, valid only during the callback, or why there is none: `unavailable` for the network,
 // `unauthorized` for a wrong key or secret, or whatever the coordinator refused this node with.
-using LinkOutcome = std::variant<Frame, Refusal>;
+using LinkOutcome = std::expected<Frame, Refusal>;
 
 // A node's end of the link. It never retries: the caller decides when to try again.
 class LinkClient {

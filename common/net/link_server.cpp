@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include <map>
+#include <utility>
 
 #include "common/net/frame_session.h"
 #include "common/net/listener.h"
@@ -57,7 +58,7 @@ class LinkHandler final : public FrameHandler {
           if (proved)
             admission.setProof(prove_secret(tls, LinkEnd::coordinator, settings_.join_secret));
           if (!refusal) return;
-          admission.setRefusal(static_cast<std::uint16_t>(refusal->code));
+          admission.setRefusal(std::to_underlying(refusal->code));
           admission.setMessage(refusal->message);
         }),
         1);

@@ -1,11 +1,12 @@
 #include "common/net/openssl.h"
 
-#include <fmt/format.h>
+#include <absl/strings/escaping.h>
 #include <openssl/err.h>
 #include <openssl/pem.h>
 #include <openssl/sha.h>
 
 #include <array>
+#include <format>
 #include <system_error>
 
 #include "common/base/error.h"
@@ -18,11 +19,11 @@ void check_openssl(bool succeeded, std::string_view action) {
   ERR_clear_error();
   const char* text = ERR_reason_error_string(error);
   const std::string reason = text ? text : std::generic_category().message(ERR_GET_REASON(error));
-  throw Error(fmt::format("cannot {}: {}", action, reason));
+  throw Error(std::format("cannot {}: {}", action, reason));
 }
 
 std::string hexadecimal(std::span<const unsigned char> bytes) {
-  return fmt::format("{:02x}", fmt::join(bytes, ""));
+  return absl::BytesToHexString({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
 }
 
 std::string generate_private_key() {

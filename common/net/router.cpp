@@ -1,10 +1,11 @@
 #include "common/net/router.h"
 
 #include <absl/strings/ascii.h>
-#include <fmt/format.h>
+#include <absl/strings/str_join.h>
 
 #include <algorithm>
 #include <charconv>
+#include <format>
 
 namespace fedbandit {
 namespace {
@@ -61,8 +62,8 @@ void read_queries(std::string_view text, NamedTexts& queries) {
 
 }  // namespace
 
-std::variant<const Route*, Refusal> Router::match(std::string_view method, std::string_view target,
-                                                  HttpRequest& request) const {
+std::expected<const Route*, Refusal> Router::match(std::string_view method, std::string_view target,
+                                                   HttpRequest& request) const {
   const std::string_view path = take_until(target, '?');
   const std::string_view wanted = method == "HEAD" ? "GET" : method;
   for (const Route& route : routes_) {
@@ -77,23 +78,23 @@ std::variant<const Route*, Refusal> Router::match(std::string_view method, std::
   }
   const std::string methods = methods_of(path);
   if (methods.empty()) {
-    return Refusal{
+    return std::unexpected(Refusal{
         Code::not_found,
-        fmt::format("there is nothing at {}: /openapi.json lists the routes", quote(path))};
+        std::format("there is nothing at {}: /openapi.json lists the routes", quote(path))});
   }
-  return Refusal{Code::wrong_method,
-                 fmt::format("{} takes {}, not {}", quote(path), methods, quote(method))};
+  return std::unexpected(Refusal{
+      Code::wrong_method, std::format("{} takes {}, not {}", quote(path), methods, quote(method))});
 }
 
 std::string Router::methods_of(std::string_view target) const {
   const std::string_view path = take_until(target, '?');
   std::vector<std::string_view> methods;
   for (const Route& route : routes_) {
-    if (fits(route.pattern, path) && std::ranges::count(methods, route.method) == 0) {
+    if (fits(route.pattern, path) && !std::ranges::contains(methods, route.method)) {
       methods.emplace_back(route.method);
     }
   }
-  return fmt::to_string(fmt::join(methods, ", "));
+  return absl::StrJoin(methods, ", ");
 }
 
 HttpResponse Router::refuse(std::string_view target, const Refusal& refusal) const {
@@ -107,11 +108,10 @@ std::string percent_encode(std::string_view text) {
   std::string encoded;
   for (const char character : text) {
     const auto byte = static_cast<unsigned char>(character);
-    if (absl::ascii_isalnum(byte) ||
-        std::string_view{"-._~"}.find(character) != std::string_view::npos) {
+    if (absl::ascii_isalnum(byte) || std::string_view{"-._~"}.contains(character)) {
       encoded += character;
     } else {
-      encoded += fmt::format("%{:02X}", byte);
+      encoded += std::format("%{:02X}", byte);
     }
   }
   return encoded;

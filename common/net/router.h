@@ -1,11 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <expected>
 #include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
-#include <variant>
 #include <vector>
 
 #include "common/net/http_message.h"
@@ -55,9 +55,9 @@ class Router {
   [[nodiscard]] const std::vector<Route>& routes() const { return routes_; }
 
   // Fills in the request's parameters and queries.
-  [[nodiscard]] std::variant<const Route*, Refusal> match(std::string_view method,
-                                                          std::string_view target,
-                                                          HttpRequest& request) const;
+  [[nodiscard]] std::expected<const Route*, Refusal> match(std::string_view method,
+                                                           std::string_view target,
+                                                           HttpRequest& request) const;
   // The value of an Allow header for the target.
   [[nodiscard]] std::string methods_of(std::string_view target) const;
   // For a target that no route takes: the refusal in the shape of the API that its path starts as.

@@ -1,13 +1,12 @@
 #include "common/net/socket.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <boost/asio/connect.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/ssl/stream.hpp>
+#include <format>
 #include <optional>
 
 #include "common/base/error.h"
@@ -30,10 +29,9 @@ tcp::endpoint endpoint_of(const Address& address) {
   const auto found = Resolver{context}.resolve(address.host, std::to_string(address.port),
                                                Resolver::numeric_service, error);
   if (error)
-    throw Error(fmt::format("cannot resolve {}: {}", quote(address.host), error.message()));
-  const auto version_4 = std::find_if(found.begin(), found.end(), [](const auto& entry) {
-    return entry.endpoint().address().is_v4();
-  });
+    throw Error(std::format("cannot resolve {}: {}", quote(address.host), error.message()));
+  const auto version_4 = std::ranges::find_if(
+      found, [](const auto& entry) { return entry.endpoint().address().is_v4(); });
   return (version_4 == found.end() ? found.begin() : version_4)->endpoint();
 }
 
@@ -43,7 +41,7 @@ Address address_of(const tcp::endpoint& endpoint) {
 
 std::string connection_fault(const Address& address, const error_code& error) {
   if (error == asio::error::connection_refused) return "nothing is listening at " + address.text();
-  return fmt::format("cannot connect to {}: {}", address.text(), error.message());
+  return std::format("cannot connect to {}: {}", address.text(), error.message());
 }
 
 }  // namespace
@@ -73,9 +71,9 @@ struct Socket::State {
       const std::string fault = certificate_fault(*tls->native_handle());
       owner->on_failed(
           fault.empty()
-              ? fmt::format("no TLS handshake with {}: {}; is it the right port?", peer.text(),
+              ? std::format("no TLS handshake with {}: {}; is it the right port?", peer.text(),
                             error.message())
-              : fmt::format("the certificate of {} is not trusted: {}", peer.text(), fault));
+              : std::format("the certificate of {} is not trusted: {}", peer.text(), fault));
     });
   }
 
@@ -88,7 +86,7 @@ struct Socket::State {
   }
 
   [[nodiscard]] std::string loss(const error_code& error) const {
-    return fmt::format("lost the connection to {}: {}", peer.text(), error.message());
+    return std::format("lost the connection to {}: {}", peer.text(), error.message());
   }
 };
 
@@ -171,7 +169,7 @@ Acceptor::Acceptor(EventLoop& loop, const Address& address)
     state_->acceptor = {loop.context(), endpoint};
   } catch (const boost::system::system_error& error) {
     throw Error(Code::unavailable,
-                fmt::format("cannot listen at {}: {}", address.text(), error.code().message()));
+                std::format("cannot listen at {}: {}", address.text(), error.code().message()));
   }
   address_ = address_of(state_->acceptor.local_endpoint());
   loopback_ = endpoint.address().is_loopback();

@@ -1,11 +1,11 @@
 #include "common/net/tls.h"
 
-#include <fmt/format.h>
 #include <openssl/hmac.h>
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
 
 #include <array>
+#include <format>
 
 #include "common/net/openssl.h"
 
@@ -40,10 +40,10 @@ std::optional<TlsContext> TlsContext::for_port(const TlsFiles& files) {
   TlsContext tls{TLS1_2_VERSION};
   SSL_CTX* context = tls.context_.get();
   check_openssl(SSL_CTX_use_certificate_chain_file(context, files.certificate.c_str()) == 1,
-                fmt::format("use {} as a PEM certificate", quote(files.certificate)));
+                std::format("use {} as a PEM certificate", quote(files.certificate)));
   check_openssl(SSL_CTX_use_PrivateKey_file(context, files.key.c_str(), SSL_FILETYPE_PEM) == 1 &&
                     SSL_CTX_check_private_key(context) == 1,
-                fmt::format("use {} as the certificate's PEM key", quote(files.key)));
+                std::format("use {} as the certificate's PEM key", quote(files.key)));
   return tls;
 }
 
@@ -56,7 +56,7 @@ std::optional<TlsContext> TlsContext::for_client(const ClientSettings& settings)
     check_openssl(SSL_CTX_set_default_verify_paths(context), "load the system's authorities");
   } else {
     check_openssl(SSL_CTX_load_verify_file(context, settings.ca_file.c_str()),
-                  fmt::format("read certificates from {}", quote(settings.ca_file)));
+                  std::format("read certificates from {}", quote(settings.ca_file)));
   }
   return tls;
 }
@@ -69,8 +69,7 @@ TlsContext TlsContext::for_link(const Identity& identity) {
                     SSL_CTX_use_PrivateKey(context, key.get()),
                 "use this process's key");
   SSL_CTX_set_verify(context, SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT, nullptr);
-  SSL_CTX_set_cert_verify_callback(
-      context, [](X509_STORE_CTX*, void*) { return 1; }, nullptr);
+  SSL_CTX_set_cert_verify_callback(context, [](X509_STORE_CTX*, void*) { return 1; }, nullptr);
   SSL_CTX_set_num_tickets(context, 0);  // Every connection proves its key afresh.
   return tls;
 }
@@ -82,7 +81,7 @@ ssl_st* TlsContext::new_session(const std::string& host) const {
       !X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(session.get()), host.c_str())) {
     check_openssl(SSL_set1_host(session.get(), host.c_str()) &&
                       SSL_set_tlsext_host_name(session.get(), host.c_str()),
-                  fmt::format("use {} as a TLS host name", quote(host)));
+                  std::format("use {} as a TLS host name", quote(host)));
   }
   return session.release();
 }

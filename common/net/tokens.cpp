@@ -2,13 +2,13 @@
 
 #include <absl/strings/ascii.h>
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <openssl/crypto.h>
 #include <openssl/rand.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
+#include <format>
 #include <fstream>
 #include <system_error>
 
@@ -22,7 +22,7 @@ namespace fs = std::filesystem;
 constexpr std::size_t kLongestSecret = 4096;
 
 [[noreturn]] void fail(std::string_view verb, const fs::path& file, int error) {
-  throw Error(Code::unavailable, fmt::format("cannot {} {}: {}", verb, quote(file.string()),
+  throw Error(Code::unavailable, std::format("cannot {} {}: {}", verb, quote(file.string()),
                                              std::generic_category().message(error)));
 }
 
@@ -64,12 +64,12 @@ std::string load_secret(const fs::path& file) {
   std::ifstream input{file, std::ios::binary};
   std::string text(kLongestSecret + 1, '\0');
   input.read(text.data(), std::ssize(text));
-  if (input) throw Error(fmt::format("{} is too long to be a token", quote(file.string())));
+  if (input) throw Error(std::format("{} is too long to be a token", quote(file.string())));
   if (!input.eof()) fail("read", file, errno);
   text.resize(input.gcount());
   absl::StripAsciiWhitespace(&text);
   if (text.empty())
-    throw Error(fmt::format("{} is empty: put a token in it", quote(file.string())));
+    throw Error(std::format("{} is empty: put a token in it", quote(file.string())));
   return text;
 }
 

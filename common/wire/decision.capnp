@@ -1,5 +1,5 @@
 @0x994c1d20c00e6671;
-# A decision as the journal stores it. See common/learning/decision.h for what the fields mean.
+# A decision as the journal stores it. See learner/exp4/decision.h for what the fields mean.
 # Each Data field is a little-endian array, so that it is written and read with one copy.
 
 $import "/capnp/c++.capnp".namespace("fedbandit::wire");

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "common/base/error.h"
-#include "common/learning/record.h"
+#include "learner/exp4/record.h"
 
 namespace fedbandit {
 namespace {

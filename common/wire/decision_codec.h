@@ -1,7 +1,7 @@
 #pragma once
 
-#include "common/learning/decision.h"
 #include "common/wire/decision.capnp.h"
+#include "learner/exp4/decision.h"
 
 namespace fedbandit {
 

@@ -1,5 +1,5 @@
 @0xc4f0e7a2815b6d39;
-# The exchange between a node and the coordinator. common/sync/merge.h says what the fields mean.
+# The exchange between a node and the coordinator. learner/merge/merge.h says what the fields mean.
 
 $import "/capnp/c++.capnp".namespace("fedbandit::wire");
 

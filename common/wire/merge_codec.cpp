@@ -1,9 +1,8 @@
 #include "common/wire/merge_codec.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <bit>
+#include <format>
 
 #include "common/wire/message.h"
 
@@ -31,7 +30,7 @@ void encode_section(const Tally::value_type& named, wire::Section::Builder out) 
 Introduction decode(wire::MergeRequest::Introduction::Reader in) {
   if (in.getProtocol() != kProtocol) {
     throw Error(
-        fmt::format("the node speaks merge protocol {} and the coordinator {}; run the "
+        std::format("the node speaks merge protocol {} and the coordinator {}; run the "
                     "same release on both",
                     in.getProtocol(), kProtocol));
   }

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "common/sync/merge.h"
 #include "common/wire/merge.capnp.h"
+#include "learner/merge/merge.h"
 
 namespace fedbandit {
 

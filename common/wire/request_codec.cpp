@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "common/request/query.h"
 #include "common/wire/message.h"
+#include "learner/request/query.h"
 
 namespace fedbandit {
 namespace {
@@ -14,8 +14,7 @@ void encode(const Features& features, wire::Features::Builder out) {
   if (!features.widths.empty()) {
     out.setNumberNames(as_data(features.number_names));
     encode_numbers(features.numbers, out.initNumbers(length_of(features.numbers)));
-    if (std::any_of(features.widths.begin(), features.widths.end(),
-                    [](auto w) { return w != 1; })) {
+    if (std::ranges::any_of(features.widths, [](auto w) { return w != 1; })) {
       encode_numbers(features.widths, out.initWidths(length_of(features.widths)));
     }
   }

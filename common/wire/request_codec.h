@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <limits>
 
-#include "common/request/request.h"
 #include "common/wire/request.capnp.h"
+#include "learner/request/request.h"
 
 namespace fedbandit {
 

@@ -8,6 +8,13 @@ export function element(tag, properties, ...children) {
   return node;
 }
 
+export function svg(tag, attributes, ...children) {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [key, value] of Object.entries(attributes)) node.setAttribute(key, value);
+  node.append(...children.filter(Boolean));
+  return node;
+}
+
 export const small = (text, className = "") => element("small", { className }, text);
 export const pill = (text, tone) => element("span", { className: `pill ${tone}` }, text);
 // Cut short where it does not fit, and shown whole on hover.

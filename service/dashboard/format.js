@@ -16,6 +16,12 @@ export function within({ low, high }, signDisplay) {
   return numbers({ minimumFractionDigits: decimals, maximumFractionDigits: decimals, signDisplay });
 }
 
+// Writes the ticks of an axis with as many decimals as tell them apart.
+export function inStepsOf(step) {
+  const decimals = Math.min(Math.max(-Math.floor(Math.log10(step) + 1e-9), 0), 20);
+  return numbers({ minimumFractionDigits: decimals, maximumFractionDigits: decimals });
+}
+
 const times = (options) => new Intl.DateTimeFormat(undefined, { hourCycle: "h23", ...options }).format;
 const day = { month: "short", day: "numeric" };
 const minute = { hour: "2-digit", minute: "2-digit" };

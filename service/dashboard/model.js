@@ -5,12 +5,8 @@ import * as format from "./format.js";
 import * as series from "./series.js";
 import { TimeChart } from "./time-chart.js";
 
-const rewardChart = new TimeChart("reward", {}, format.figure);
-const weightsChart = new TimeChart(
-  "weights",
-  { stacked: true, min: 0, max: 1, ticks: { callback: (value) => format.wholePercent(value) } },
-  format.percent,
-);
+const rewardChart = new TimeChart("reward", format.figure);
+const weightsChart = new TimeChart("weights", format.percent, { asShares: true });
 
 function tile(title, value, note) {
   return element("div", {}, element("dt", {}, title), element("dd", {}, value, small(note)));

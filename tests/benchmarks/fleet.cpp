@@ -1,20 +1,20 @@
 // Stands in for many busy nodes. Each has its own key and connection, and merges once a second what
 // a real model learnt from a file. Prints "joined" when all are in, and then the result as JSON.
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cstdio>
 #include <deque>
 #include <filesystem>
+#include <format>
+#include <print>
 #include <random>
 #include <variant>
 
 #include "cli/events/event_source.h"
-#include "common/config/config.h"
-#include "common/learning/model.h"
 #include "common/net/link_client.h"
 #include "common/wire/merge_codec.h"
+#include "learner/config/config.h"
+#include "learner/exp4/model.h"
 
 namespace fedbandit {
 namespace {
@@ -56,7 +56,7 @@ class Fleet {
     join_next();
     loop_.run();
     const auto merges = static_cast<double>(options_.nodes * options_.rounds);
-    fmt::print(R"({{"merges":{},"seconds":{},"bytes_up":{},"bytes_down":{}}})"
+    std::print(R"({{"merges":{},"seconds":{},"bytes_up":{},"bytes_down":{}}})"
                "\n",
                merges, std::chrono::duration<double>(Now::read().steady - start_).count(),
                static_cast<double>(bytes_up_) / merges, static_cast<double>(bytes_down_) / merges);
@@ -78,7 +78,7 @@ class Fleet {
 
   void join_next() {
     if (members_.size() == options_.nodes) return begin_rounds();
-    const std::string name = fmt::format("node{}", members_.size());
+    const std::string name = std::format("node{}", members_.size());
     const std::filesystem::path keys = options_.keys;
     const Duration offset = kInterval * members_.size() / options_.nodes;
     Member& member = members_.emplace_back(
@@ -91,7 +91,7 @@ class Fleet {
   }
 
   void begin_rounds() {
-    fmt::print("joined\n");
+    std::println("joined");
     std::fflush(stdout);
     bytes_up_ = bytes_down_ = 0;
     start_ = Now::read().steady;
@@ -122,8 +122,8 @@ class Fleet {
   }
 
   void on_reply(Member& member, const LinkOutcome& outcome) {
-    if (const auto* refusal = std::get_if<Refusal>(&outcome)) throw Error(refusal->message);
-    const std::string_view message = bytes_of(std::get<Frame>(outcome));
+    if (!outcome) throw Error(outcome.error().message);
+    const std::string_view message = bytes_of(*outcome);
     const MergeReply reply = decode_merge_reply(message);
     if (reply.verdict != Verdict::merged) throw Error(reply.reason);
     bytes_down_ += message.size();

@@ -1,19 +1,22 @@
 // Times whole EXP4 steps (prepare, decide, learn) over a bank of linear policies.
 
-#include <fmt/format.h>
+#include <absl/strings/str_join.h>
 
 #include <algorithm>
 #include <chrono>
 #include <ctime>
+#include <format>
 #include <fstream>
 #include <numeric>
+#include <print>
 #include <random>
 #include <sstream>
 
 #include "common/base/error.h"
-#include "common/experts/npy.h"
-#include "common/kernels/threads.h"
-#include "common/learning/model.h"
+#include "learner/config/model_reader.h"
+#include "learner/exp4/model.h"
+#include "learner/experts/npy.h"
+#include "learner/kernels/threads.h"
 
 namespace fedbandit {
 namespace {
@@ -23,10 +26,10 @@ using Microseconds = std::chrono::duration<double, std::micro>;
 
 Definition define(const std::shared_ptr<const std::string>& weights, std::size_t actions) {
   std::vector<std::size_t> ids(actions);
-  std::iota(ids.begin(), ids.end(), 0);
+  std::ranges::iota(ids, 0);
   const char* bank = R"({ kind = "linear", weights = "w", features = "x" })";
   return parse_model({"default",
-                      fmt::format("actions = [{}]\nexperts = [{}]", fmt::join(ids, ", "), bank),
+                      std::format("actions = [{}]\nexperts = [{}]", absl::StrJoin(ids, ", "), bank),
                       {{"w", weights}}});
 }
 
@@ -103,7 +106,7 @@ void run(const std::vector<std::string>& arguments) {
                 std::stoul(arguments[1]));
   std::vector<double> rounds(std::stoul(arguments[3]));
   for (double& round : rounds) round = player.microseconds_a_step(std::chrono::milliseconds(2));
-  fmt::print("{{\"microseconds\": {}}}\n", std::ranges::min(rounds));
+  std::print("{{\"microseconds\": {}}}\n", std::ranges::min(rounds));
 }
 
 }  // namespace

@@ -1,11 +1,10 @@
 // Loads a server on loopback with a file's events, over and over, and prints what it saw as JSON.
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <memory>
+#include <print>
 
-#include "cli/command.h"
+#include "cli/arguments/command.h"
 #include "tests/benchmarks/load/driver.h"
 #include "tests/benchmarks/load/http_protocol.h"
 #include "tests/benchmarks/load/stream_protocol.h"
@@ -45,7 +44,7 @@ void run(const Options& options) {
   LoadResult result = Driver(*protocol, questions, options.pattern).run();
   std::ranges::sort(result.latencies);
   const std::size_t events = result.latencies.size();
-  fmt::print(R"({{"events":{},"seconds":{},"mean_reward":{},"p50":{},"p99":{}}})"
+  std::print(R"({{"events":{},"seconds":{},"mean_reward":{},"p50":{},"p99":{}}})"
              "\n",
              events, result.seconds, result.rewards / static_cast<double>(events),
              result.latencies.at(events / 2), result.latencies.at(events * 99 / 100));

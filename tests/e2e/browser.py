@@ -5,6 +5,7 @@ import shutil
 
 from harness import wait_until
 from selenium import webdriver
+from selenium.webdriver import ActionChains
 from selenium.webdriver.common.by import By
 
 
@@ -63,12 +64,20 @@ class Browser:
             self.driver.find_element(By.ID, "dialog-input").send_keys(text)
         self.click("#dialog-confirm")
 
-    def lines(self, chart):
-        """The values that a chart has drawn, by label."""
+    def readout(self, chart):
+        """The values that a chart shows, by label, with the pointer at its right edge."""
+        box = self.driver.find_element(By.ID, f"{chart}-chart")
+        self.evaluate("arguments[0].scrollIntoView({block: 'center'})", box)
+        edge = box.size["width"] // 2 - 2
+        ActionChains(self.driver, duration=0).move_to_element_with_offset(box, edge, 0).perform()
+        entries = self.texts(f"#{chart}-chart li:has(b)")
+        return dict(entry.rsplit("\n", 1) for entry in entries)
+
+    def marks(self, chart):
+        """The width of each line or band that a chart has drawn."""
         return self.evaluate(
-            "Object.fromEntries(Chart.getChart(arguments[0]).data.datasets"
-            ".map((line) => [line.label, line.data.map((point) => point.y)]))",
-            f"{chart}-chart",
+            "[...document.querySelectorAll(arguments[0])].map((mark) => mark.getBBox().width)",
+            f"#{chart}-chart path",
         )
 
     def errors(self):

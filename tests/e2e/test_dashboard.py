@@ -43,9 +43,14 @@ def test_the_page_follows_a_cluster_and_restores_it(browser, cluster, coordinato
     sampled(coordinator, 400)
     browser.wait_for("#tiles > div", "Rewards", "400")
     browser.wait_for("#tiles > div", "in time", "100.0%")
-    mean = pytest.approx(coordinator.model()["mean_reward"])
-    wait_until(lambda: browser.lines("reward")["since the start"][-1] == mean, "the reward chart")
-    weights = {name: line[-1] for name, line in browser.lines("weights").items()}
+    mean = pytest.approx(coordinator.model()["mean_reward"], abs=0.000_51)  # Three digits show.
+
+    def charts_the_mean():
+        return float(browser.readout("reward").get("since the start", "nan")) == mean
+
+    wait_until(charts_the_mean, "the reward chart")
+    wait_until(lambda: min(browser.marks("reward")) > 100, "the lines to lengthen")
+    weights = {name: float(text[:-1]) / 100 for name, text in browser.readout("weights").items()}
     assert weights == pytest.approx(coordinator.weights(), abs=0.05)
 
     browser.click("#create")
@@ -65,7 +70,8 @@ def test_the_page_follows_a_cluster_and_restores_it(browser, cluster, coordinato
     browser.answer("Restore early?")
     wait_for_agreement([coordinator, first], 400)
     browser.wait_for("#checkpoint-result", "Restored early", "before-restore")
-    wait_until(lambda: browser.lines("reward")["since the start"][-1] == mean, "the way back")
+    wait_until(charts_the_mean, "the way back")
+    assert len(browser.texts("#reward-chart .restore")) == 1
     assert browser.errors() == []
 
     coordinator.stop()
@@ -84,7 +90,8 @@ def test_markup_shows_as_text_and_a_thousand_experts_fit_a_phone(browser, node):
     browser.wait_for("#experts td", MARKUP)
     browser.wait_for("#experts-note", "50 of 1,00")
     browser.wait_for("#weights-legend li", "others")
-    assert len(browser.lines("weights")) == 7
+    assert len(browser.marks("weights")) == 7
+    wait_until(lambda: any(MARKUP in name for name in browser.readout("weights")), "the readout")
     assert browser.texts("main img") == []
     assert browser.evaluate("document.documentElement.scrollWidth") <= 375
     assert browser.errors() == []

@@ -1,14 +1,16 @@
-#include "common/kernels/bank.h"
+#include "learner/kernels/bank.h"
 
 #include <hwy/targets.h>
 
 #include <algorithm>
-#include <catch2/catch.hpp>
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/generators/catch_generators_range.hpp>
 #include <cmath>
 #include <numeric>
 #include <random>
 
-#include "common/kernels/threads.h"
+#include "learner/kernels/threads.h"
 
 namespace fedbandit {
 namespace {
@@ -38,7 +40,7 @@ struct Problem {
       std::vector<double>& context = contexts.emplace_back();
       for (const double unit : units) context.push_back(size == 0 ? draw() / unit : draw() * size);
       std::vector<std::int32_t>& menu = labels.emplace_back(weights.actions);
-      std::iota(menu.begin(), menu.end(), job == 1 ? 65'000 : 0);
+      std::ranges::iota(menu, job == 1 ? 65'000 : 0);
       std::fill_n(menu.begin(), job == 0 ? 0 : random() % menu.size(), kNotOffered);
       std::ranges::shuffle(menu, random);
     }

@@ -1,17 +1,22 @@
-#include "common/config/config.h"
+#include "learner/config/config.h"
 
+#include <absl/strings/str_join.h>
 #include <unistd.h>
 
-#include <catch2/catch.hpp>
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+#include <format>
 #include <fstream>
 
+#include "learner/config/model_reader.h"
 #include "tests/experts/support.h"
 
 namespace fedbandit {
 namespace {
 
 using namespace std::chrono_literals;
-using Catch::Contains;
+using Catch::Matchers::ContainsSubstring;
 using Lines = std::vector<std::string>;
 
 const std::string kLinear = R"(experts = [{ kind = "linear", weights = "w.npy", features = "x" }])";
@@ -73,8 +78,9 @@ TEST_CASE("every setting is read, even after a byte order mark and with CRLF") {
 TEST_CASE("a bad setting is refused with its line, its key and a cure") {
   const auto [toml, expected] = GENERATE(table<std::string, std::string>({
       {"eta = ", "line 2, column"},
-      {fmt::format("{} = 1", fmt::join(std::string(200'000, 'a'), ".")), "nested too deeply"},
-      {fmt::format("{} = 1", fmt::join(std::vector<std::string>(200'000, R"("\"=")"), ".")),
+      {std::format("{} = 1", absl::StrJoin(std::vector<std::string>(200'000, "a"), ".")),
+       "nested too deeply"},
+      {std::format("{} = 1", absl::StrJoin(std::vector<std::string>(200'000, R"("\"=")"), ".")),
        "nested too deeply"},
       {"algoritm = 'exp4'", "line 2: models.m.algoritm: there is no such setting here; the valid"},
       {"algorithm = 'ucb'", R"(use one of "exp4-centred", "exp4")"},
@@ -104,7 +110,7 @@ TEST_CASE("a bad setting is refused with its line, its key and a cure") {
       {"[limits]\nnesting = 1.5", "whole number"},
       {"[model.x]", "line 2: model: there is no such setting"},
   }));
-  CHECK_THROWS_WITH(parse_config("[models.m]\n" + toml), Contains(expected));
+  CHECK_THROWS_WITH(parse_config("[models.m]\n" + toml), ContainsSubstring(expected));
 }
 
 TEST_CASE("the same meaning has the same text and fingerprint") {
@@ -174,19 +180,19 @@ TEST_CASE("changes are described one to a line") {
 }
 
 TEST_CASE("files are found beside the configuration and travel without their paths") {
-  const auto folder = std::filesystem::temp_directory_path() / fmt::format("config-{}", getpid());
+  const auto folder = std::filesystem::temp_directory_path() / std::format("config-{}", getpid());
   std::filesystem::create_directories(folder);
   std::ofstream(folder / "w.npy") << small_bank();
   std::ofstream(folder / "c.toml") << "[models.m]\nactions = ['a', 'b', 'c']\n" << kLinear;
   const Config config = load_config(folder / "c.toml");
-  CHECK_THROWS_WITH(load_config(folder), Contains("Is a directory"));
+  CHECK_THROWS_WITH(load_config(folder), ContainsSubstring("Is a directory"));
   std::filesystem::remove_all(folder);
 
   ModelSource source = config.models[0]->source;
-  CHECK_THAT(source.toml, !Contains("w.npy"));
+  CHECK_THAT(source.toml, !ContainsSubstring("w.npy"));
   CHECK(parse_model(source)->fingerprint == config.models[0]->fingerprint);
   source.files.clear();
-  CHECK_THROWS_WITH(parse_model(source), Contains("did not come with the model"));
+  CHECK_THROWS_WITH(parse_model(source), ContainsSubstring("did not come with the model"));
 }
 
 }  // namespace

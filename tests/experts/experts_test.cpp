@@ -1,16 +1,21 @@
-#include <catch2/catch.hpp>
+#include <absl/strings/str_join.h>
+
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
 #include <cmath>
+#include <format>
 
 #include "common/base/error.h"
-#include "common/experts/expert.h"
-#include "common/experts/npy.h"
 #include "common/json/request_parser.h"
+#include "learner/experts/expert.h"
+#include "learner/experts/npy.h"
 #include "tests/experts/support.h"
 
 namespace fedbandit {
 namespace {
 
-using Catch::Contains;
+using Catch::Matchers::ContainsSubstring;
 
 // The only expert of a model, asked in JSON. It answers "member:action" or "member:action=share".
 class Asker {
@@ -38,13 +43,13 @@ class Asker {
             panel.members == 1 ? panel.name : expert_->member_name(panel.name, m);
         if (!panel.picks.empty()) words.push_back(name + ":" + query.action(panel.picks[m]).id);
         for (std::size_t k = 0; k < panel.actions.size(); ++k) {
-          words.push_back(fmt::format("{}:{}={:.2g}", name, query.action(panel.actions[k]).id,
+          words.push_back(std::format("{}:{}={:.2g}", name, query.action(panel.actions[k]).id,
                                       panel.shares[k * panel.members + m]));
         }
       }
     }
     std::ranges::sort(words);
-    return fmt::format("{}", fmt::join(words, " "));
+    return absl::StrJoin(words, " ");
   }
 
  private:
@@ -66,7 +71,7 @@ TEST_CASE("supplied advice is filtered by the actions and scaled to sum to 1") {
   CHECK(ask(R"({"advice": {"p": {"a": 1, "b": 3, "z": 4}}})") == "p:a=0.25 p:b=0.75");
   CHECK(ask(R"({"advice": {"p": {"a": 1e308, "b": 1e308}}})") == "p:a=0.5 p:b=0.5");
   CHECK(ask(R"({"advice": {"p": {"a": 1e-320, "b": 1e-320}}})") == "p:a=0.5 p:b=0.5");
-  CHECK_THROWS_WITH(ask(R"({"advice": {"p": "a", "p": "b"}})"), Contains("twice"));
+  CHECK_THROWS_WITH(ask(R"({"advice": {"p": "a", "p": "b"}})"), ContainsSubstring("twice"));
 }
 
 TEST_CASE("a rule expert follows the first rule that applies") {
@@ -92,8 +97,9 @@ TEST_CASE("a bank's members pick among the actions on offer, in the order writte
   CHECK(ask(R"({"context": {"x": [0, 0]}})") == "w[0]:c w[1]:c");
   CHECK(ask(R"({"context": {"x": [2, 1]}, "actions": ["z"]})").empty());
   CHECK(ask(R"({"context": {"y": [2, 1]}})").empty());
-  CHECK_THROWS_WITH(ask(R"({"context": {"x": [1, 2, 3]}})"), Contains("send an array of 2"));
-  CHECK_THROWS_WITH(ask(R"({"context": {"x": "1, 2"}})"), Contains("send an array of 2"));
+  CHECK_THROWS_WITH(ask(R"({"context": {"x": [1, 2, 3]}})"),
+                    ContainsSubstring("send an array of 2"));
+  CHECK_THROWS_WITH(ask(R"({"context": {"x": "1, 2"}})"), ContainsSubstring("send an array of 2"));
 }
 
 TEST_CASE("a bank with a temperature advises a softmax, however large the context") {
@@ -114,7 +120,7 @@ TEST_CASE("an expert's bad settings are refused with a cure") {
       {"kind = 'linear', weights = 'w.npy', features = 'x'", "name the weights' actions"},
       {"kind = 'linear', weights = 'w.npy', features = 'x', actions = [1]", "have 3 actions"},
   }));
-  CHECK_THROWS_WITH(define("experts = [{" + expert + "}]"), Contains(expected));
+  CHECK_THROWS_WITH(define("experts = [{" + expert + "}]"), ContainsSubstring(expected));
 }
 
 TEST_CASE("every layout of a .npy file gives the same values") {
@@ -150,7 +156,7 @@ TEST_CASE("bad weights are refused with a cure") {
   CHECK_THROWS_WITH(
       define("experts = [{ kind = 'linear', weights = 'w.npy', features = 'x', actions = [0] }]",
              file),
-      Contains("experts[0].weights") && Contains(expected));
+      ContainsSubstring("experts[0].weights") && ContainsSubstring(expected));
 }
 
 TEST_CASE("a .npy file cut anywhere is refused") {

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <fmt/format.h>
-
+#include <format>
 #include <string>
 #include <vector>
 
-#include "common/config/definition.h"
+#include "learner/config/model_reader.h"
+#include "learner/definition/definition.h"
 
 namespace fedbandit {
 
@@ -16,7 +16,7 @@ std::string bytes_of(const std::vector<Number>& values) {
 
 inline std::string npy(std::string_view shape, const std::string& data,
                        std::string_view descr = "<f4", bool fortran = false, char version = 1) {
-  const std::string header = fmt::format("{{'descr': '{}', 'fortran_order': {}, 'shape': {}, }}\n",
+  const std::string header = std::format("{{'descr': '{}', 'fortran_order': {}, 'shape': {}, }}\n",
                                          descr, fortran ? "True" : "False", shape);
   std::string length(version == 1 ? 2 : 4, '\0');
   length[0] = static_cast<char>(header.size());

@@ -1,4 +1,5 @@
-#include "node/replica.h"
+#include "learner/config/model_reader.h"
+#include "learner/merge/replica.h"
 #include "storage/checkpoint.h"
 #include "storage/store.h"
 #include "tests/fuzz/fuzzer.h"

@@ -2,7 +2,7 @@
 
 #include "common/base/error.h"
 #include "common/base/files.h"
-#include "common/config/config.h"
+#include "learner/config/config.h"
 #include "tests/fuzz/fuzzer.h"
 
 namespace fedbandit::fuzz {

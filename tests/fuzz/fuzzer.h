@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/learning/model.h"
+#include "learner/exp4/model.h"
 
 // Each fuzzer defines these two, and driver.cpp hands them to libFuzzer.
 namespace fedbandit::fuzz {

@@ -5,8 +5,8 @@
 #include "common/wire/message.h"
 #include "common/wire/request_codec.h"
 #include "common/wire/stream.capnp.h"
-#include "coordinator/ledger.h"
-#include "node/replica.h"
+#include "learner/merge/ledger.h"
+#include "learner/merge/replica.h"
 #include "tests/fuzz/fuzzer.h"
 
 namespace fedbandit::fuzz {

@@ -1,4 +1,4 @@
-#include "common/experts/npy.h"
+#include "learner/experts/npy.h"
 
 #include "tests/fuzz/fuzzer.h"
 

@@ -1,7 +1,9 @@
 #include <zlib.h>
 
 #include <array>
-#include <catch2/catch.hpp>
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
 #include <iterator>
 
 #include "cli/events/event_source.h"
@@ -12,7 +14,7 @@
 namespace fedbandit {
 namespace {
 
-using Catch::Contains;
+using Catch::Matchers::ContainsSubstring;
 
 std::string describe(const Event& event) {
   std::string text;
@@ -98,15 +100,16 @@ TEST_CASE("integers of every length are read exactly, across many buffers") {
 }
 
 TEST_CASE("1.234 and 1,234 follow the rest of the file, or the user, and are never guessed") {
-  CHECK_THAT(read_all("x;label\n1.234;a\n0,5;a\n"), Contains(":1234}"));
-  CHECK_THAT(read_all("x;label\n1.234;a\n0.5;a\n"), Contains(":1.234}"));
-  CHECK_THAT(read_all("x,label\n\"1,234\",a\n\"1,234,567\",a\n"), Contains(":1234}"));
-  CHECK_THAT(read_all("x,label\n\"1,234\",a\n\"0,5\",a\n"), Contains(":1.234}"));
+  CHECK_THAT(read_all("x;label\n1.234;a\n0,5;a\n"), ContainsSubstring(":1234}"));
+  CHECK_THAT(read_all("x;label\n1.234;a\n0.5;a\n"), ContainsSubstring(":1.234}"));
+  CHECK_THAT(read_all("x,label\n\"1,234\",a\n\"1,234,567\",a\n"), ContainsSubstring(":1234}"));
+  CHECK_THAT(read_all("x,label\n\"1,234\",a\n\"0,5\",a\n"), ContainsSubstring(":1.234}"));
   for (const std::string content : {"x;label\n7;a\n1.234;a\n", "x\tlabel\n7\ta\n1,234\ta\n"}) {
-    CHECK_THROWS_WITH(read_all(content), Contains("line 3") && Contains("--decimal"));
+    CHECK_THROWS_WITH(read_all(content),
+                      ContainsSubstring("line 3") && ContainsSubstring("--decimal"));
     CHECK(read_all(content, "point") != read_all(content, "comma"));
   }
-  CHECK_THAT(read_all("x;label\n1.234;a\n", "comma"), Contains(":1234}"));
+  CHECK_THAT(read_all("x;label\n1.234;a\n", "comma"), ContainsSubstring(":1234}"));
 }
 
 TEST_CASE("a malformed file is refused with its line and the cure") {
@@ -130,14 +133,14 @@ TEST_CASE("a malformed file is refused with its line and the cure") {
       {"[{\"id\": 1}]\n", "one JSON array"},
       {"// exported\n{\"id\": 1}\n", "no title or comment"},
   }));
-  CHECK_THROWS_WITH(read_all(content), Contains(message));
+  CHECK_THROWS_WITH(read_all(content), ContainsSubstring(message));
 }
 
 TEST_CASE("labels and lines are bounded") {
   CHECK_THROWS_WITH(read_all("label\na\nb\na\nc\n", "", {.actions = 2}),
-                    Contains("line 5") && Contains("limits.actions"));
+                    ContainsSubstring("line 5") && ContainsSubstring("limits.actions"));
   CHECK_THROWS_WITH(read_all("{}\n" + std::string(1 << 20, ' '), "", {.request_bytes = 1000}),
-                    Contains("line 2") && Contains("limits.request_bytes"));
+                    ContainsSubstring("line 2") && ContainsSubstring("limits.request_bytes"));
 }
 
 TEST_CASE("a pipe yields each line as soon as it is whole") {

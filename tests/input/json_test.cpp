@@ -1,5 +1,7 @@
 #include <bit>
-#include <catch2/catch.hpp>
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
 #include <cmath>
 #include <limits>
 
@@ -11,7 +13,7 @@
 namespace fedbandit {
 namespace {
 
-using Catch::Contains;
+using Catch::Matchers::ContainsSubstring;
 
 std::string written(const Request& request) {
   std::string text;
@@ -89,25 +91,27 @@ TEST_CASE("a bad request is refused by name") {
       {R"({"id": )", "not valid JSON"},
       {"{\"id\": \"\xff\"}", "UTF-8"},
   }));
-  CHECK_THROWS_WITH(as_read(body), Contains(message));
+  CHECK_THROWS_WITH(as_read(body), ContainsSubstring(message));
 }
 
 TEST_CASE("a request may reach each limit but not pass it") {
   const Limits limits{.request_bytes = 100, .nesting = 2, .actions = 2, .features = 50};
   CHECK_NOTHROW(as_read(R"({"context": {"a": {"b": [1]}}, "actions": [1, 2]})", limits));
   CHECK_THROWS_WITH(as_read(R"({"context": {"a": {"b": {"c": 1}}}})", limits),
-                    Contains("limits.nesting"));
+                    ContainsSubstring("limits.nesting"));
   CHECK_THROWS_WITH(as_read(R"({"context": {"a": [[[[1]]]]}})", limits),
-                    Contains("limits.nesting"));
-  CHECK_THROWS_WITH(as_read(R"({"actions": [1, 2, 3]})", limits), Contains("limits.actions"));
+                    ContainsSubstring("limits.nesting"));
+  CHECK_THROWS_WITH(as_read(R"({"actions": [1, 2, 3]})", limits),
+                    ContainsSubstring("limits.actions"));
   const auto repeating = [](const std::string& name, int count) {
     std::string body = R"({"context": {")" + name + R"(": ["x")";
     for (int i = 1; i < count; ++i) body += R"(,"x")";
     return body + "]}}";
   };
   CHECK_NOTHROW(as_read(repeating("a", 50), limits));
-  CHECK_THROWS_WITH(as_read(repeating("a", 51), limits), Contains("limits.features"));
-  CHECK_THROWS_WITH(as_read(repeating(std::string(45, 'a'), 10), limits), Contains("too long"));
+  CHECK_THROWS_WITH(as_read(repeating("a", 51), limits), ContainsSubstring("limits.features"));
+  CHECK_THROWS_WITH(as_read(repeating(std::string(45, 'a'), 10), limits),
+                    ContainsSubstring("too long"));
 }
 
 TEST_CASE("a reward has exactly one outcome, which is a finite number or a cancellation") {
@@ -119,10 +123,11 @@ TEST_CASE("a reward has exactly one outcome, which is a finite number or a cance
 
   for (const std::string value :
        {"null", "\"NaN\"", "NaN", "1e999", "true", "1, \"cancel\": true"}) {
-    CHECK_THROWS_WITH(feedback_of(R"({"id": "7", "reward": )" + value + "}"), Contains("reward"));
+    CHECK_THROWS_WITH(feedback_of(R"({"id": "7", "reward": )" + value + "}"),
+                      ContainsSubstring("reward"));
   }
-  CHECK_THROWS_WITH(feedback_of(R"({"id": "7"})"), Contains("exactly one"));
-  CHECK_THROWS_WITH(feedback_of(R"({"reward": 1})"), Contains("id: missing"));
+  CHECK_THROWS_WITH(feedback_of(R"({"id": "7"})"), ContainsSubstring("exactly one"));
+  CHECK_THROWS_WITH(feedback_of(R"({"reward": 1})"), ContainsSubstring("id: missing"));
 }
 
 TEST_CASE("any text is written as valid JSON, and any finite number reads back exactly") {
@@ -143,9 +148,9 @@ TEST_CASE("a table lines up wide letters and escapes control characters") {
   table.add_row({"東京", "1"});
   table.add_row({"a\x1b\n", "100"});
   CHECK(table.render() ==
-        "Name       N\n"
-        "東京       1\n"
-        "a\\x1b\\n  100\n");
+        "Name         N\n"
+        "東京         1\n"
+        "a\\u{1b}\\n  100\n");
 }
 
 }  // namespace fedbandit

@@ -1,7 +1,10 @@
 #include "cli/replay/replay.h"
 
 #include <algorithm>
-#include <catch2/catch.hpp>
+#include <catch2/catch_approx.hpp>
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "cli/replay/reward_report.h"
 #include "tests/input/scratch_file.h"
@@ -9,7 +12,7 @@
 namespace fedbandit {
 namespace {
 
-using Catch::Contains;
+using Catch::Matchers::ContainsSubstring;
 
 constexpr std::string_view kFirstWins = R"({"actions": ["a", "b"], "rewards": {"a": 1, "z": 1}})";
 
@@ -51,7 +54,7 @@ TEST_CASE("replay learns, and counts each event once on any number of nodes") {
   CHECK(run.summary.decisions == 2000);
   CHECK(run.summary.rewards == (delay == 0 ? 2000 : wins));
   CHECK(run.report.mean_reward() == static_cast<double>(wins) / 2000);
-  CHECK(run.summary.mean_reward == Approx(run.report.mean_reward()));
+  CHECK(run.summary.mean_reward == Catch::Approx(run.report.mean_reward()));
 }
 
 TEST_CASE("the seed and the events so far fix each decision") {
@@ -78,7 +81,7 @@ TEST_CASE("a reward comes exactly --delay events late, unless its window has clo
   const std::string model = "algorithm = 'exp4'\nfull_feedback = true\ndefault_reward = 'skip'";
   const std::string lines = repeated(kFirstWins, 20);
   const Run run = play(lines, {.delay = 5, .window = 5}, model);
-  CHECK(run.chances[5] == Approx(0.5));
+  CHECK(run.chances[5] == Catch::Approx(0.5));
   CHECK(run.chances[6] > 0.51);
   CHECK(run.summary.rewards == 20);
   CHECK(play(lines, {.delay = 5, .window = 4}, model).summary.rewards == 0);
@@ -98,19 +101,21 @@ TEST_CASE("the model's refusals name the line") {
   const std::string good = repeated(kFirstWins, 2);
   const std::uint64_t delay = GENERATE(0, 5);
   CHECK_THROWS_WITH(play(good + R"({"actions": ["a"], "rewards": {"a": 2}})", {.delay = delay}),
-                    Contains("line 3") && Contains("reward_range"));
-  CHECK_THROWS_WITH(play(good + R"({"actions": ["a", "a"]})", {}), Contains("line 3: actions"));
-  CHECK_THROWS_WITH(play("x,label\n1,a\n", {}), Contains("line 2") && Contains("--label"));
+                    ContainsSubstring("line 3") && ContainsSubstring("reward_range"));
+  CHECK_THROWS_WITH(play(good + R"({"actions": ["a", "a"]})", {}),
+                    ContainsSubstring("line 3: actions"));
+  CHECK_THROWS_WITH(play("x,label\n1,a\n", {}),
+                    ContainsSubstring("line 2") && ContainsSubstring("--label"));
 }
 
 TEST_CASE("the report shows stretches that grow, beside random choice") {
   RewardReport report;
   for (int i = 0; i < 1100; ++i) report.add(i < 300 ? 0 : 1, 0.25);
   report.finish();
-  CHECK_THAT(report.render(), Contains("101 to 300        0.0000         0.2500\n"
-                                       "301 to 1100       1.0000         0.2500\n"
-                                       "All               0.7273         0.2500\n"));
-  CHECK_THAT(play(repeated(kFirstWins, 10), {}).report.render(), Contains("0.5000\n"));
+  CHECK_THAT(report.render(), ContainsSubstring("101 to 300        0.0000         0.2500\n"
+                                                "301 to 1100       1.0000         0.2500\n"
+                                                "All               0.7273         0.2500\n"));
+  CHECK_THAT(play(repeated(kFirstWins, 10), {}).report.render(), ContainsSubstring("0.5000\n"));
 }
 
 }  // namespace fedbandit

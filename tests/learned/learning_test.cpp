@@ -1,4 +1,7 @@
-#include <catch2/catch.hpp>
+#include <algorithm>
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/generators/catch_generators_range.hpp>
 #include <limits>
 
 #include "tests/learned/worlds.h"

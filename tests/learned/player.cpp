@@ -1,8 +1,9 @@
 #include "tests/learned/player.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
+
+#include "learner/config/model_reader.h"
 
 namespace fedbandit::testing {
 namespace {
@@ -19,11 +20,11 @@ class Copier final : public SectionSaver {
   }
   void save_sum(const BlockId& id, const Sum::Layers& layers) override {
     copy_.load_sum(id, layers);
-    bytes_[fmt::format("{}/{}/{}", name_, id.name, id.size)] = 3 * id.size * sizeof(double);
+    bytes_[std::format("{}/{}/{}", name_, id.name, id.size)] = 3 * id.size * sizeof(double);
   }
   void save_note(std::string_view name, std::span<const std::byte> bytes) override {
     copy_.load_note(name, bytes);
-    bytes_[fmt::format("{}/{}", name_, name)] = bytes.size();
+    bytes_[std::format("{}/{}", name_, name)] = bytes.size();
   }
 
  private:
@@ -134,7 +135,7 @@ void Player::restart() {
 
 bool Player::has_member(std::string_view part_of_name) const {
   return std::ranges::any_of(model_->summary().experts, [&](const ExpertSummary& expert) {
-    return expert.name.find(part_of_name) != std::string::npos;
+    return expert.name.contains(part_of_name);
   });
 }
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "common/learning/model.h"
+#include "learner/exp4/model.h"
 
 namespace fedbandit::testing {
 

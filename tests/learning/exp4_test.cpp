@@ -1,5 +1,9 @@
 #include <algorithm>
-#include <catch2/catch.hpp>
+#include <catch2/catch_approx.hpp>
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/generators/catch_generators_range.hpp>
+#include <catch2/matchers/catch_matchers_vector.hpp>
 #include <cmath>
 #include <numeric>
 #include <random>
@@ -90,7 +94,7 @@ TEST_CASE("exp4 follows the textbook step for step, with rewards late and out of
     rig.count(answer);
     const auto action = static_cast<std::size_t>(answer.action()[0] - 'a');
     const double probability = reference.probability(advice, action);
-    REQUIRE(answer.decision.probability == Approx(probability).epsilon(1e-9));
+    REQUIRE(answer.decision.probability == Catch::Approx(probability).epsilon(1e-9));
     pending.push_back({std::move(answer), advice, action, probability});
 
     while (pending.size() > random() % 40) {
@@ -102,7 +106,7 @@ TEST_CASE("exp4 follows the textbook step for step, with rewards late and out of
       pending.pop_back();
     }
   }
-  CHECK_THAT(rig.weights(), Catch::Approx(reference.weights()).epsilon(1e-9));
+  CHECK_THAT(rig.weights(), Catch::Matchers::Approx(reference.weights()).epsilon(1e-9));
 }
 
 TEST_CASE("exp4's estimate of each expert's loss is unbiased") {
@@ -126,7 +130,7 @@ TEST_CASE("exp4's estimate of each expert's loss is unbiased") {
     return std::inner_product(rewards.begin(), rewards.end(), advice[i].begin(), 0.0);
   };
   for (std::size_t i = 0; i < kExperts; ++i) {
-    CHECK(expected_lead[i] == Approx(earns(i) - earns(0)).margin(1e-9));
+    CHECK(expected_lead[i] == Catch::Approx(earns(i) - earns(0)).margin(1e-9));
   }
 }
 
@@ -146,7 +150,7 @@ TEST_CASE("with full feedback exp4 is exponentiated gradient") {
     rig.count(answer);
     rig.settle(answer, feedback);
   }
-  CHECK_THAT(rig.weights(), Catch::Approx(reference.weights()).epsilon(1e-9));
+  CHECK_THAT(rig.weights(), Catch::Matchers::Approx(reference.weights()).epsilon(1e-9));
 }
 
 TEST_CASE("actions are drawn as often as the reported probability says") {
@@ -162,7 +166,7 @@ TEST_CASE("actions are drawn as often as the reported probability says") {
     drawn[decision.action] += 1.0 / kTickets;
     reported[decision.action] = decision.probability;
   }
-  CHECK_THAT(drawn, Catch::Approx(reported).margin(1.0 / kTickets));
+  CHECK_THAT(drawn, Catch::Matchers::Approx(reported).margin(1.0 / kTickets));
 
   rig.decide(first.query, GENERATE(std::uint64_t{0}, ~std::uint64_t{0}), decision);
   CHECK(first.query.action(decision.action).id != "c");
@@ -171,7 +175,7 @@ TEST_CASE("actions are drawn as often as the reported probability says") {
 void check_finite(Rig& rig) {
   CHECK_NOTHROW(check(cluster_view(rig.tally())));
   const std::vector<double> weights = rig.weights();
-  CHECK(std::accumulate(weights.begin(), weights.end(), 0.0) == Approx(1));
+  CHECK(std::accumulate(weights.begin(), weights.end(), 0.0) == Catch::Approx(1));
   for (const ExpertSummary& expert : rig.model().summary().experts) {
     CHECK(std::isfinite(expert.estimate.effective_samples));
     CHECK(expert.estimate.reward.low <= expert.estimate.reward.high);
@@ -189,7 +193,7 @@ TEST_CASE("ten million wins for one expert leave every number finite") {
     rig.model().count_settled(answer.query, answer.decision, feedback);
   }
   check_finite(rig);
-  CHECK(rig.expert("winner").weight == Approx(1));
+  CHECK(rig.expert("winner").weight == Catch::Approx(1));
 }
 
 TEST_CASE("a huge rate and a vanishing probability leave every number finite") {
@@ -215,8 +219,8 @@ TEST_CASE("the weights of those that advise stay exact when a dominant expert ab
   for (int i = 0; i < 1'000; ++i) round(0);
   round(1);
   CHECK(rig.ask(advised({{"x", "b"}, {"y", "c"}})).probability_of("b") ==
-        Approx(1 / (1 + std::exp(-1))));
-  CHECK(rig.ask(advised({})).decision.probability == Approx(1.0 / 3));
+        Catch::Approx(1 / (1 + std::exp(-1))));
+  CHECK(rig.ask(advised({})).decision.probability == Catch::Approx(1.0 / 3));
 }
 
 }  // namespace

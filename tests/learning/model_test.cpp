@@ -1,10 +1,15 @@
 #include <capnp/message.h>
 
-#include <catch2/catch.hpp>
+#include <catch2/catch_approx.hpp>
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/generators/catch_generators_range.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
+#include <catch2/matchers/catch_matchers_vector.hpp>
 
 #include "common/base/error.h"
-#include "common/learning/partition.h"
 #include "common/wire/decision_codec.h"
+#include "learner/exp4/partition.h"
 #include "tests/learning/rig.h"
 
 namespace fedbandit::testing {
@@ -32,8 +37,9 @@ void check_alike(const Tally& first, const Tally& second) {
       // The first moment counts changes, which is what differs.
       const auto from = name.ends_with("moments") ? 1 : 0;
       const std::vector<double>& others = second.at(name).blocks.at(id);
-      CHECK_THAT(std::vector(values.begin() + from, values.end()),
-                 Catch::Approx(std::vector(others.begin() + from, others.end())).margin(1e-9));
+      CHECK_THAT(
+          std::vector(values.begin() + from, values.end()),
+          Catch::Matchers::Approx(std::vector(others.begin() + from, others.end())).margin(1e-9));
     }
   }
 }
@@ -101,8 +107,8 @@ TEST_CASE("a cancelled or skipped decision teaches nothing") {
   const Answer answer = rig.ask(varied(0));
   rig.count(answer);
   if (!skip) rig.settle(answer, {.kind = Feedback::Kind::cancel});
-  CHECK_THAT(rig.weights(), Catch::Approx(weights));
-  CHECK(rig.model().summary().mean_reward == Approx(mean_reward));
+  CHECK_THAT(rig.weights(), Catch::Matchers::Approx(weights));
+  CHECK(rig.model().summary().mean_reward == Catch::Approx(mean_reward));
   CHECK(rig.model().summary().rewards == 20);
 }
 
@@ -119,7 +125,7 @@ TEST_CASE("feedback that does not fit is refused and changes nothing") {
   const Answer answer = rig.ask(varied(0));
   rig.count(answer);
   seal(rig.tally());
-  CHECK_THROWS_WITH(rig.settle(answer, feedback), Catch::Contains(cause));
+  CHECK_THROWS_WITH(rig.settle(answer, feedback), Catch::Matchers::ContainsSubstring(cause));
   CHECK_THROWS_AS(rig.model().count_settled(answer.query, answer.decision, feedback), Error);
   CHECK(seal(rig.tally()).empty());
 }
@@ -138,7 +144,7 @@ TEST_CASE("a decision settles under the definition that made it") {
     rig.settle(answer, {.reward = 1});
     CHECK(rig.model().summary().rewards == 11);
     CHECK(rig.expert("x").weight / rig.expert("y").weight ==
-          Approx(unchanged.expert("x").weight / unchanged.expert("y").weight));
+          Catch::Approx(unchanged.expert("x").weight / unchanged.expert("y").weight));
   }
   SECTION("after the range changed, which starts learning afresh") {
     seal(rig.tally());
@@ -152,9 +158,8 @@ TEST_CASE("a decision settles under the definition that made it") {
 TEST_CASE("a decoded decision teaches what the original teaches") {
   const bool full = GENERATE(true, false);
   const Definition definition = define(full ? "full_feedback = true" : "default_reward = 'skip'");
-  const Feedback feedback =
-      full ? Feedback{.kind = Feedback::Kind::every_reward, .rewards = {{"a", 1}, {"c", 0.5}}}
-           : Feedback{.reward = 0.75};
+  const Feedback every{.kind = Feedback::Kind::every_reward, .rewards = {{"a", 1}, {"c", 0.5}}};
+  const Feedback feedback = full ? every : Feedback{.reward = 0.75};
   Rig original(definition);
   Rig copy(definition);
   Decision decoded;
@@ -210,7 +215,7 @@ TEST_CASE("each value of partition_by has its own weights, until they run out") 
     CHECK(rig.ask(request(value)).probability_of(good[value]) > 0.8);
   }
   CHECK(rig.ask(request(99)).probability_of(good[4]) > 0.8);
-  CHECK(rig.expert("c").weight == Approx(0.2).margin(0.03));
+  CHECK(rig.expert("c").weight == Catch::Approx(0.2).margin(0.03));
 }
 
 TEST_CASE("names past the limit share a bounded number of weights and can still earn them") {

@@ -1,6 +1,9 @@
 // `test_learning "[regret]" -s` prints the measured figures.
 
-#include <catch2/catch.hpp>
+#include <catch2/catch_approx.hpp>
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/generators/catch_generators_range.hpp>
 
 #include "tests/learning/streams.h"
 
@@ -39,7 +42,7 @@ TEST_CASE("exp4's bound holds where S is 1, the number of actions and that of ex
     }
     stream.regimes = {stream.favouring(0, 0.6, 0.4)};
     const Result result = serve(stream, kExp4);
-    REQUIRE(result.disagreement == Approx(disagreement));
+    REQUIRE(result.disagreement == Catch::Approx(disagreement));
     regret += result.regret / result.bound / 4;
   }
   CHECK(regret < 1);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "learner/config/model_reader.h"
+
 namespace fedbandit::testing {
 namespace {
 
@@ -28,7 +30,7 @@ class Copier final : public SectionSaver {
 }  // namespace
 
 Definition define(const std::string& settings) {
-  const bool has_experts = settings.find("experts") != std::string::npos;
+  const bool has_experts = settings.contains("experts");
   return parse_model({.name = "test",
                       .toml = settings + (has_experts ? "" : "\nexperts = [{kind = 'supplied'}]")});
 }

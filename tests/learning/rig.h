@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/learning/model.h"
+#include "learner/exp4/model.h"
 
 namespace fedbandit::testing {
 

@@ -1,10 +1,10 @@
 #include "tests/learning/streams.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <deque>
+#include <format>
 
+#include "learner/config/model_reader.h"
 #include "tests/learning/rig.h"
 
 namespace fedbandit::testing {
@@ -99,11 +99,11 @@ Definition Stream::model(const std::string& settings) const {
     weights[(i % experts * actions + picks[i]) * kContexts + i / experts] = 1;
   }
   std::string ids;
-  for (std::size_t action = 0; action < actions; ++action) ids += fmt::format("'{}',", action);
-  const std::string shape = fmt::format("{}, {}, {}", experts, actions, kContexts);
+  for (std::size_t action = 0; action < actions; ++action) ids += std::format("'{}',", action);
+  const std::string shape = std::format("{}, {}, {}", experts, actions, kContexts);
   return parse_model(
       {.name = "test",
-       .toml = fmt::format("{}\nactions = [{}]\n"
+       .toml = std::format("{}\nactions = [{}]\n"
                            "experts = [{{kind = 'linear', weights = 'bank', features = 'x'}}]",
                            settings, ids),
        .files = {{"bank", std::make_shared<std::string>(npy_file(shape, weights))}}});

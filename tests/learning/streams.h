@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "common/config/definition.h"
+#include "learner/definition/definition.h"
 
 namespace fedbandit::testing {
 

@@ -1,8 +1,11 @@
-#include <catch2/catch.hpp>
+#include <catch2/catch_approx.hpp>
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "common/base/error.h"
-#include "common/learning/evidence.h"
-#include "common/learning/record.h"
+#include "learner/exp4/evidence.h"
+#include "learner/exp4/record.h"
 #include "tests/learning/rig.h"
 #include "tests/learning/streams.h"
 
@@ -51,13 +54,13 @@ TEST_CASE("the summary gives estimates, lifts and counts in the caller's units")
   Rig rig(define("baseline = 'old'\nreward_range = [-10, 10]"));
   play_odds(rig, advised({{"new", "a"}, {"old", "b"}}), 20'000, 10);
   const ModelSummary summary = rig.model().summary();
-  CHECK(summary.mean_reward == Approx(6).margin(0.2));
-  CHECK(summary.disagreement == Approx(2));
-  CHECK(summary.regret_bound == Approx(std::sqrt(2 * 20'000 * 2 * std::log(2))));
+  CHECK(summary.mean_reward == Catch::Approx(6).margin(0.2));
+  CHECK(summary.disagreement == Catch::Approx(2));
+  CHECK(summary.regret_bound == Catch::Approx(std::sqrt(2 * 20'000 * 2 * std::log(2))));
 
   const ExpertSummary better = rig.expert("new");
   CHECK(better.estimate.reliability == Reliability::sound);
-  CHECK(better.estimate.reward.value == Approx(6).margin(0.15));
+  CHECK(better.estimate.reward.value == Catch::Approx(6).margin(0.15));
   CHECK(better.estimate.reward.high - better.estimate.reward.low < 0.2);
   CHECK(covers(rig.expert("old").estimate.reward, 3));
   CHECK(covers(better.lift.value(), 3));
@@ -120,7 +123,7 @@ TEST_CASE("shadow mode answers as the baseline does and learns what it can") {
 TEST_CASE("shadow mode never answers in place of a baseline that abstains") {
   Rig rig(define("mode = 'shadow'\nbaseline = 'old'"));
   const Request request = advised({{"new", "a"}});
-  CHECK_THROWS_WITH(rig.ask(request), Catch::Contains("baseline \"old\""));
+  CHECK_THROWS_WITH(rig.ask(request), Catch::Matchers::ContainsSubstring("baseline \"old\""));
 }
 
 TEST_CASE("advice that was tried on only some requests is said to be so") {
@@ -178,7 +181,8 @@ TEST_CASE("a large bank has estimates, which most merges need not carry") {
   CHECK(merges_with_evidence < 10);
   const ModelSummary summary = rig.model().summary();
   for (std::size_t expert = 0; expert < stream.experts; ++expert) {
-    REQUIRE(summary.experts[expert].estimate.reward.value == Approx(stream.picks[expert] == 0));
+    REQUIRE(summary.experts[expert].estimate.reward.value ==
+            Catch::Approx(stream.picks[expert] == 0));
   }
 }
 

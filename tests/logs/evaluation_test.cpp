@@ -1,7 +1,9 @@
 #include "cli/evaluate/evaluation.h"
 
 #include <array>
-#include <catch2/catch.hpp>
+#include <catch2/catch_approx.hpp>
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
 
 namespace fedbandit {
 namespace {
@@ -84,10 +86,10 @@ TEST_CASE("each estimate is its textbook formula", "[evaluate]") {
   estimator.add({.weight = 0.5, .reward = -1, .expected = 1, .expected_of_policy = 0});
   const OffPolicyEstimates estimates = estimator.estimates({-1, 4});
 
-  CHECK(estimates.ips.value == Approx((6 - 0.5) / 2));
-  CHECK(estimates.snips.value == Approx((6 - 0.5) / 2.5));
-  CHECK(estimates.doubly_robust.value == Approx((2 + 4 + 0 - 1) / 2.0));
-  CHECK(estimates.effective_samples == Approx(2.5 * 2.5 / 4.25));
+  CHECK(estimates.ips.value == Catch::Approx((6 - 0.5) / 2));
+  CHECK(estimates.snips.value == Catch::Approx((6 - 0.5) / 2.5));
+  CHECK(estimates.doubly_robust.value == Catch::Approx((2 + 4 + 0 - 1) / 2.0));
+  CHECK(estimates.effective_samples == Catch::Approx(2.5 * 2.5 / 4.25));
   CHECK(estimates.reliability == Reliability::too_few);
 }
 

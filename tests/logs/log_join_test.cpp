@@ -1,11 +1,12 @@
 #include "node/log_join.h"
 
-#include <catch2/catch.hpp>
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
 #include <cstdlib>
 #include <filesystem>
 #include <map>
 
-#include "common/config/config.h"
+#include "learner/config/config.h"
 #include "node/node.h"
 #include "storage/rocks_store.h"
 #include "tests/support/memory_spool_file.h"

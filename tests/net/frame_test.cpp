@@ -1,4 +1,8 @@
-#include <catch2/catch.hpp>
+#include <algorithm>
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/generators/catch_generators_range.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
 #include <random>
 
 #include "common/net/frame_client.h"
@@ -11,7 +15,7 @@ namespace fedbandit {
 namespace {
 
 using namespace std::chrono_literals;
-using Catch::Contains;
+using Catch::Matchers::ContainsSubstring;
 
 TEST_CASE("any prefix of a stream splits into exactly its whole frames") {
   std::mt19937 random{GENERATE(range(0U, 10U))};
@@ -159,10 +163,9 @@ struct Link {
   std::string exchange(const std::string& frame = make_frame(1)) {
     std::string result;
     client->exchange(frame, [&](const LinkOutcome& outcome) {
-      const auto* refusal = std::get_if<Refusal>(&outcome);
-      result = refusal                                       ? refusal->message
-               : bytes_of(std::get<Frame>(outcome)) == frame ? "echoed"
-                                                             : "garbled";
+      result = !outcome                      ? outcome.error().message
+               : bytes_of(*outcome) == frame ? "echoed"
+                                             : "garbled";
       loop.stop();
     });
     loop.run();
@@ -182,7 +185,7 @@ struct Link {
 
 TEST_CASE("a node joins once its token appears, and then needs only its key") {
   Link link;
-  CHECK_THAT(link.exchange(), Contains("no join token"));
+  CHECK_THAT(link.exchange(), ContainsSubstring("no join token"));
   link.give_token(
       JoinToken{GENERATE(false, true) ? link.identity.fingerprint : "", "secret"}.text());
   CHECK(link.exchange() == "echoed");
@@ -209,7 +212,7 @@ TEST_CASE("a wrong secret enrols nobody and pins nothing") {
   CHECK(link.exchange() == "not a member");
   link.give_token("guess");
   link.member = link.node.fingerprint;  // An impostor would let anyone in.
-  CHECK_THAT(link.exchange(), Contains("does not know the join token"));
+  CHECK_THAT(link.exchange(), ContainsSubstring("does not know the join token"));
   CHECK_FALSE(std::filesystem::exists(link.folder / "pin"));
 }
 
@@ -219,7 +222,7 @@ TEST_CASE("a coordinator with another key is told nothing, even if it knows the 
       JoinToken{GENERATE(false, true) ? link.identity.fingerprint : "", "secret"}.text());
   REQUIRE(link.exchange() == "echoed");
   link.start("other-key");
-  CHECK_THAT(link.exchange(), Contains("not the pinned"));
+  CHECK_THAT(link.exchange(), ContainsSubstring("not the pinned"));
   CHECK(link.knocks == 1);
   link.give_token(JoinToken{link.identity.fingerprint, "secret"}.text());
   CHECK(link.exchange() == "echoed");
@@ -229,7 +232,7 @@ TEST_CASE("a stranger on the link may not send a large frame") {
   Link link;
   const auto stranger = std::make_shared<FrameClient>(
       link.loop, 30s, 1024, FrameClient::Callbacks{.on_lost = [&](const std::string& reason) {
-        CHECK_THAT(reason, Contains("closed the connection"));
+        CHECK_THAT(reason, ContainsSubstring("closed the connection"));
         link.loop.stop();
       }});
   const TlsContext tls = TlsContext::for_link(link.node);
@@ -244,7 +247,7 @@ TEST_CASE("an exchange with a silent coordinator fails") {
   link.give_token("secret");
   link.mute = true;
   link.restart_node(200ms);
-  CHECK_THAT(link.exchange(), Contains("has not answered"));
+  CHECK_THAT(link.exchange(), ContainsSubstring("has not answered"));
   link.mute = false;
   link.restart_node();
   CHECK(link.exchange() == "echoed");

@@ -1,4 +1,5 @@
-#include <catch2/catch.hpp>
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
 #include <fstream>
 #include <set>
 
@@ -9,7 +10,7 @@ namespace fedbandit {
 namespace {
 
 using namespace std::chrono_literals;
-using Catch::Contains;
+using Catch::Matchers::ContainsSubstring;
 namespace fs = std::filesystem;
 
 TEST_CASE("addresses are read strictly and written back alike") {
@@ -18,7 +19,7 @@ TEST_CASE("addresses are read strictly and written back alike") {
   }
   for (const char* text : {"", "7400", ":7400", "host:", "host:65536", "host:-1", "host:1x",
                            "::1:80", "http://host:80"}) {
-    CHECK_THROWS_WITH(Address::parse(text), Contains("host:port"));
+    CHECK_THROWS_WITH(Address::parse(text), ContainsSubstring("host:port"));
   }
   CHECK(is_loopback({"localhost", 0}));
   CHECK(is_loopback({"::1", 0}));
@@ -67,11 +68,11 @@ TEST_CASE("racing creators of a secret agree on one, which only its owner can re
 
 TEST_CASE("a token file is trimmed, and refused if that leaves nothing") {
   const TemporaryFolder folder;
-  CHECK_THROWS_WITH(load_secret(folder / "token"), Contains("No such file"));
+  CHECK_THROWS_WITH(load_secret(folder / "token"), ContainsSubstring("No such file"));
   std::ofstream(folder / "token") << " abc\r\n";
   CHECK(load_or_create_secret(folder / "token") == "abc");
   std::ofstream(folder / "token") << "\n";
-  CHECK_THROWS_WITH(load_or_create_secret(folder / "token"), Contains("empty"));
+  CHECK_THROWS_WITH(load_or_create_secret(folder / "token"), ContainsSubstring("empty"));
 }
 
 TEST_CASE("deferred work follows what was ready, and a cancelled timer never runs") {

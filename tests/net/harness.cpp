@@ -91,7 +91,7 @@ std::string RawClient::read(std::size_t count) {
 }
 
 std::string RawClient::read_through(std::string_view ending) {
-  while (received_.find(ending) == std::string::npos) {
+  while (!received_.contains(ending)) {
     if (!receive()) return read_to_end();
   }
   return read(received_.find(ending) + ending.size());

@@ -1,7 +1,9 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include <catch2/catch.hpp>
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
 #include <list>
 
 #include "common/net/http_client.h"
@@ -12,9 +14,9 @@ namespace fedbandit {
 namespace {
 
 using namespace std::chrono_literals;
-using Catch::Contains;
-using Catch::EndsWith;
-using Catch::StartsWith;
+using Catch::Matchers::ContainsSubstring;
+using Catch::Matchers::EndsWith;
+using Catch::Matchers::StartsWith;
 
 constexpr std::size_t kPiece = 65536;
 constexpr std::string_view kHealth = "GET /healthz HTTP/1.1\r\n\r\n";
@@ -83,12 +85,14 @@ TEST_CASE("routes get decoded parameters, and errors have one shape") {
   CHECK_THAT(site.ask(post("/echo/a%2Fb+%zz?x&q=c+%64", "!")), EndsWith("\r\n\r\na/b+%zzc d!"));
   CHECK_THAT(site.ask(post("/echo/" + percent_encode("é ?/%"), "")), EndsWith("é ?/%"));
   CHECK_THAT(site.ask(post("/echo/a/b", "")), StartsWith("HTTP/1.1 404"));
-  CHECK_THAT(site.ask(post("/healthz", "")), StartsWith("HTTP/1.1 405") && Contains("Allow: GET"));
+  CHECK_THAT(site.ask(post("/healthz", "")),
+             StartsWith("HTTP/1.1 405") && ContainsSubstring("Allow: GET"));
   CHECK_THAT(site.ask("GET /gone HTTP/1.1\r\n\r\n"),
              StartsWith("HTTP/1.1 410") &&
                  EndsWith(R"({"error":{"code":"gone","message":"too \"late\""}})"));
   CHECK_THAT(site.ask("GET /header HTTP/1.1\r\n\r\n"), StartsWith("HTTP/1.1 500"));
-  CHECK_THAT(site.ask("GET /header?q=a%0D%0AB:c HTTP/1.1\r\n\r\n"), Contains("X-Text: a  B:c\r\n"));
+  CHECK_THAT(site.ask("GET /header?q=a%0D%0AB:c HTTP/1.1\r\n\r\n"),
+             ContainsSubstring("X-Text: a  B:c\r\n"));
   CHECK_THAT(site.ask("\x16\x03\x01 hello\r\n\r\n"), StartsWith("HTTP/1.1 400"));
   CHECK_THAT(site.ask(post("/echo/a", "", "Transfer-Encoding: gzip\r\n")),
              StartsWith("HTTP/1.1 501"));
@@ -107,7 +111,7 @@ TEST_CASE("pipelined requests are answered in order, past a late answer and a re
   });
   CHECK_THAT(client.read_response(), EndsWith("first"));
   CHECK_THAT(client.read_response(), StartsWith("HTTP/1.1 404"));
-  CHECK_THAT(client.read_through("\r\n\r\n"), Contains("Content-Length: 2"));
+  CHECK_THAT(client.read_through("\r\n\r\n"), ContainsSubstring("Content-Length: 2"));
   CHECK_THAT(client.read_to_end(), StartsWith("HTTP/1.1 200") && EndsWith("\r\n\r\nab"));
 }
 
@@ -130,11 +134,11 @@ TEST_CASE("a body over its route's limit is refused before it is read") {
   const Site site({.limits = {.request_bytes = 100, .upload_bytes = 1000}});
   const std::string expect = " HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: 101\r\n\r\n";
   CHECK_THAT(site.ask("POST /echo/a" + expect),
-             StartsWith("HTTP/1.1 413") && Contains("request_bytes"));
+             StartsWith("HTTP/1.1 413") && ContainsSubstring("request_bytes"));
   CHECK_THAT(site.ask(post("/echo/a", std::string(100, 'x'))), StartsWith("HTTP/1.1 200"));
   std::string upload;
   upload.resize(20'000'000, 'x');
-  CHECK_THAT(site.ask(post("/upload/a", upload)), Contains("upload_bytes"));
+  CHECK_THAT(site.ask(post("/upload/a", upload)), ContainsSubstring("upload_bytes"));
   CHECK_THAT(site.ask("POST /echo/a HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\nfff\r\n" +
                       std::string(101, 'x')),
              StartsWith("HTTP/1.1 413"));
@@ -227,7 +231,7 @@ TEST_CASE("draining delivers the answers in flight and takes no more") {
   site.thread.run([&] { site.server.drain([&] { drained = true; }); });
   CHECK_THROWS(RawClient(site.address));
   site.thread.run([&] { site.held[0].json(drained ? "too late" : "in time"); });
-  CHECK_THAT(client.read_to_end(), Contains("Connection: close") && EndsWith("in time"));
+  CHECK_THAT(client.read_to_end(), ContainsSubstring("Connection: close") && EndsWith("in time"));
   CHECK(site.thread.eventually([&] { return drained; }));
   site.thread.run([&] { site.held[0].json("harmless"); });
   CHECK(site.echoes == 0);
@@ -245,7 +249,8 @@ TEST_CASE("the client carries large bodies both ways, with and without TLS") {
   CHECK(client.send({.target = "/export/100", .on_body = count}).ok());
   CHECK(client.send({.target = "/gone", .on_body = count}).status == 410);
   CHECK(streamed == 100 * kPiece);
-  CHECK_THROWS_WITH(client.send({.target = "/export/0"}), Contains("closed the connection"));
+  CHECK_THROWS_WITH(client.send({.target = "/export/0"}),
+                    ContainsSubstring("closed the connection"));
 }
 
 TEST_CASE("the client says why it has no answer") {
@@ -256,14 +261,16 @@ TEST_CASE("the client says why it has no answer") {
   };
   Site secure({.tls = tls});
   CHECK_THROWS_WITH(ask({"localhost", secure.address.port}, {.tls = true}),
-                    Contains("not trusted"));
-  CHECK_THROWS_WITH(ask(secure.address, {.ca_file = tls.certificate}), Contains("mismatch"));
-  CHECK_THROWS_WITH(ask(secure.address, {}), Contains(secure.address.text()));
+                    ContainsSubstring("not trusted"));
+  CHECK_THROWS_WITH(ask(secure.address, {.ca_file = tls.certificate}),
+                    ContainsSubstring("mismatch"));
+  CHECK_THROWS_WITH(ask(secure.address, {}), ContainsSubstring(secure.address.text()));
   Site plain;
-  CHECK_THROWS_WITH(ask(plain.address, {.patience = 100ms}), Contains("has not answered"));
+  CHECK_THROWS_WITH(ask(plain.address, {.patience = 100ms}), ContainsSubstring("has not answered"));
   plain.thread.run([&] { plain.server.drain([] {}); });
   CHECK_THROWS_WITH(ask(plain.address, {}), "nothing is listening at " + plain.address.text());
-  CHECK_THROWS_WITH(Site({.tls = {tls.certificate, folder / "missing"}}), Contains("No such file"));
+  CHECK_THROWS_WITH(Site({.tls = {tls.certificate, folder / "missing"}}),
+                    ContainsSubstring("No such file"));
 }
 
 }  // namespace

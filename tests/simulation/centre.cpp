@@ -1,12 +1,12 @@
 #include "tests/simulation/centre.h"
 
-#include <fmt/core.h>
+#include <format>
 
 namespace fedbandit::simulation {
 
 Config Models::config() const {
   const auto model = [this](std::string_view name, std::string_view own, bool learns) {
-    return fmt::format(
+    return std::format(
         "[models.{}]\nreward_window = '{}s'\nreward_range = [0, {}]\ndefault_reward = {}\n{}\n"
         "experts = [{{ kind = 'supplied' }}{}{}]\n",
         name, window_seconds, best_reward, skips ? "'skip'" : "0", own,
@@ -100,7 +100,7 @@ bool Centre::prepare() {
 void Centre::checkpoint() {
   if (!prepare()) return;
   process_->custodian.run_periodic(history_.now);
-  const std::string name = fmt::format("named-{}", checkpoints_.size());
+  const std::string name = std::format("named-{}", checkpoints_.size());
   process_->custodian.create(name, std::nullopt, history_.now.wall);
   checkpoints_[name] = truth_.models;
   check();
@@ -155,7 +155,7 @@ void Centre::recover_from(Site& site) {
   if (!site.process() || !prepare()) return;
   site.process()->disk.set_full(false);
   process_->disk.set_full(false);
-  const std::string name = fmt::format("rescued-{}", checkpoints_.size());
+  const std::string name = std::format("rescued-{}", checkpoints_.size());
   process_->custodian.import_file(site.export_checkpoint(name), std::nullopt, std::nullopt);
   for (const auto& [model, own] : site.truth().models)
     checkpoints_[name][model].counted = own.all();

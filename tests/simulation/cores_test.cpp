@@ -2,11 +2,13 @@
 
 #include <spdlog/spdlog.h>
 
-#include <catch2/catch.hpp>
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
 #include <cmath>
 
-#include "common/learning/partition.h"
 #include "common/wire/merge_codec.h"
+#include "learner/exp4/partition.h"
 #include "tests/simulation/processes.h"
 #include "tests/support/memory_spool_file.h"
 #include "tests/support/memory_store.h"
@@ -14,7 +16,7 @@
 namespace fedbandit {
 namespace {
 
-using Catch::Contains;
+using Catch::Matchers::ContainsSubstring;
 using namespace std::chrono_literals;
 
 struct Desk {
@@ -57,7 +59,8 @@ TEST_CASE_METHOD(Desk, "an unfit contribution is refused whole, and its sender i
   const MergeReply reply = merge("key", request);
 
   CHECK(reply.verdict == Verdict::refused);
-  CHECK_THAT(reply.reason, Contains("paris") && Contains("10.0.0.7") && Contains("pair"));
+  CHECK_THAT(reply.reason, ContainsSubstring("paris") && ContainsSubstring("10.0.0.7") &&
+                               ContainsSubstring("pair"));
   CHECK(ledger().position() == before);
 }
 

@@ -28,8 +28,8 @@ void NodeTruth::follow_journal(std::uint64_t end) {
 
 FactIds NodeTruth::Model::all() const {
   FactIds ids = merged;
-  ids.insert(ids.end(), sealed.begin(), sealed.end());
-  ids.insert(ids.end(), fresh.begin(), fresh.end());
+  ids.append_range(sealed);
+  ids.append_range(fresh);
   return ids;
 }
 

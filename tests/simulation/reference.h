@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "common/sync/model_set.h"
+#include "learner/merge/model_set.h"
 #include "tests/simulation/stepped_disk.h"
 #include "tests/support/memory_store.h"
 

@@ -1,6 +1,8 @@
 #include <spdlog/spdlog.h>
 
-#include <catch2/catch.hpp>
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/generators/catch_generators_range.hpp>
 #include <cstdlib>
 
 #include "tests/simulation/world.h"

@@ -160,7 +160,7 @@ void Site::note_sealing() {
   const auto newest = newest_delta(process_->node);
   if (std::exchange(last_sealed_, newest) == newest || newest.first == 0) return;
   for (auto& [name, model] : truth_.models) {
-    model.sealed.insert(model.sealed.end(), model.fresh.begin(), model.fresh.end());
+    model.sealed.append_range(model.fresh);
     model.fresh.clear();
   }
 }

@@ -85,7 +85,7 @@ void Site::ask_to_decide(Call& call, Ticket& ticket) {
 void Site::note_decision(const Call& call, const std::shared_ptr<Ticket>& ticket) {
   if (call.refusal) {
     require(call.refusal->code == Code::too_many, "a node decides, with or without a coordinator");
-    const bool by_log = call.refusal->message.find("log_bytes") != std::string::npos;
+    const bool by_log = call.refusal->message.contains("log_bytes");
     ++history_.seen[by_log ? "journal full" : "pending table full"];
     return;
   }

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "common/tally/tally.h"
+#include "learner/statistics/tally.h"
 
 namespace fedbandit::simulation {
 

@@ -1,6 +1,7 @@
 #include "storage/spool.h"
 
-#include <catch2/catch.hpp>
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
 
 #include "tests/support/memory_spool_file.h"
 

@@ -1,4 +1,6 @@
-#include <catch2/catch.hpp>
+#include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
 #include <future>
 #include <thread>
 
@@ -16,7 +18,7 @@ namespace fedbandit {
 namespace {
 
 namespace fs = std::filesystem;
-using Catch::Contains;
+using Catch::Matchers::ContainsSubstring;
 
 WriteBatch numbered(std::uint64_t number) {
   WriteBatch batch;
@@ -133,7 +135,8 @@ TEST_CASE_METHOD(Machine, "a damaged log is refused, but a torn last write is no
   const fs::path log = largest_file(".log");
   SECTION("damaged") {
     flip_middle_byte(log);
-    CHECK_THROWS_WITH(open(), Contains(folder.string()) && Contains("is damaged"));
+    CHECK_THROWS_WITH(open(),
+                      ContainsSubstring(folder.string()) && ContainsSubstring("is damaged"));
   }
   SECTION("torn") {
     fs::resize_file(log, fs::file_size(log) - 10);
@@ -155,14 +158,15 @@ TEST_CASE_METHOD(Machine, "a damaged or missing table is refused by name") {
     open();
     batches_in(*store);
   };
-  CHECK_THROWS_WITH(read_all(), Contains("is damaged") && Contains(table.stem().string()));
+  CHECK_THROWS_WITH(read_all(),
+                    ContainsSubstring("is damaged") && ContainsSubstring(table.stem().string()));
 }
 
 TEST_CASE_METHOD(Machine, "a store that has lost its index does not pass for an empty one") {
   commit(0, 10, Durability::synced);
   close();
   fs::remove(folder / "CURRENT");
-  CHECK_THROWS_WITH(open(), Contains("is damaged"));
+  CHECK_THROWS_WITH(open(), ContainsSubstring("is damaged"));
 }
 
 TEST_CASE("compressed bytes come back whole, and cut ones are refused") {
@@ -170,18 +174,20 @@ TEST_CASE("compressed bytes come back whole, and cut ones are refused") {
   std::string room;
   const std::string packed(compress(plain, room));
   CHECK(decompress(packed, room) == plain);
-  CHECK_THROWS_WITH(decompress(packed.substr(0, packed.size() - 1), room), Contains("damaged"));
+  CHECK_THROWS_WITH(decompress(packed.substr(0, packed.size() - 1), room),
+                    ContainsSubstring("damaged"));
 }
 
 TEST_CASE("a store of a newer format or another role is refused by name") {
   MemoryStore store;
   check_format(store, "node");
   CHECK_NOTHROW(check_format(store, "node"));
-  CHECK_THROWS_WITH(check_format(store, "coordinator"), Contains("its own --data"));
+  CHECK_THROWS_WITH(check_format(store, "coordinator"), ContainsSubstring("its own --data"));
   WriteBatch batch;
   batch.put(Shelf::state, "format", "node format 99");
   store.write(batch);
-  CHECK_THROWS_WITH(check_format(store, "node"), Contains("node format 99") && Contains("newer"));
+  CHECK_THROWS_WITH(check_format(store, "node"),
+                    ContainsSubstring("node format 99") && ContainsSubstring("newer"));
 }
 
 TEST_CASE("a journal with a chunk missing is refused") {
@@ -199,7 +205,7 @@ TEST_CASE("a journal with a chunk missing is refused") {
   WriteBatch batch;
   batch.erase(Shelf::journal, number_key(positions[GENERATE(0, 1)]));
   store.write(batch);
-  CHECK_THROWS_WITH(scan(), Contains("the journal is damaged"));
+  CHECK_THROWS_WITH(scan(), ContainsSubstring("the journal is damaged"));
 }
 
 Checkpoint sample_checkpoint(std::string name, CheckpointKind kind = CheckpointKind::named) {
@@ -216,8 +222,8 @@ TEST_CASE("a checkpoint file with any byte changed, or cut anywhere, is refused"
   for (std::size_t i = 0; i < file.size(); ++i) {
     std::string changed = file;
     changed[i] ^= 4;
-    CHECK_THROWS_WITH(decode_checkpoint(changed), Contains("checkpoint"));
-    CHECK_THROWS_WITH(decode_checkpoint(file.substr(0, i)), Contains("checkpoint"));
+    CHECK_THROWS_WITH(decode_checkpoint(changed), ContainsSubstring("checkpoint"));
+    CHECK_THROWS_WITH(decode_checkpoint(file.substr(0, i)), ContainsSubstring("checkpoint"));
   }
 }
 
@@ -230,7 +236,7 @@ TEST_CASE("periodic checkpoints are pruned, named ones stay, and a file is kept 
   };
   add(sample_checkpoint("kept"));
   for (const char* name : {"a", "b", "c"}) add(sample_checkpoint(name, CheckpointKind::periodic));
-  CHECK_THROWS_WITH(add(sample_checkpoint("kept")), Contains("already"));
+  CHECK_THROWS_WITH(add(sample_checkpoint("kept")), ContainsSubstring("already"));
   CHECK(store.bytes(Shelf::archive) < 20'000);
 
   CheckpointStore checkpoints(store, 2);

@@ -3,6 +3,7 @@
 #include <array>
 #include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "storage/store.h"
@@ -54,7 +55,7 @@ class MemoryStore final : public Store {
   using Keys = std::map<std::string, std::shared_ptr<const std::string>, std::less<>>;
   using Shelves = std::array<Keys, 3>;
 
-  static std::size_t index(Shelf shelf) { return static_cast<std::size_t>(shelf); }
+  static std::size_t index(Shelf shelf) { return std::to_underlying(shelf); }
 
   static void apply(const WriteBatch& batch, Shelves& shelves) {
     for (const WriteBatch::Change& change : batch.changes()) {

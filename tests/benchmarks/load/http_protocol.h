@@ -1,9 +1,9 @@
 #pragma once
 
-#include <fmt/format.h>
 #include <simdjson.h>
 
 #include <charconv>
+#include <format>
 
 #include "tests/benchmarks/load/protocol.h"
 #include "tests/support/request_json.h"
@@ -31,7 +31,7 @@ class HttpProtocol : public Protocol {
 
  protected:
   static std::string post(std::string_view target, std::string_view body) {
-    return fmt::format(
+    return std::format(
         "POST {} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json{}{}{}{}", target,
         kLength, body.size(), kEndOfHead, body);
   }
@@ -92,8 +92,8 @@ class PersonalizerProtocol final : public HttpProtocol {
     const simdjson::dom::object decision = body_of(reply);
     const std::string_view id = decision["eventId"];
     const double reward = question.event.reward_of(decision["rewardActionId"]);
-    out += post(fmt::format("/personalizer/v1.0/events/{}/reward", id),
-                fmt::format(R"({{"value":{}}})", reward));
+    out += post(std::format("/personalizer/v1.0/events/{}/reward", id),
+                std::format(R"({{"value":{}}})", reward));
     return reward;
   }
 };

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <fmt/format.h>
-
 #include <charconv>
+#include <format>
 #include <iterator>
 #include <random>
 
@@ -39,7 +38,7 @@ class VwProtocol final : public Protocol {
     for (std::size_t i = 0; candidates_ && i <= choice.action; ++i) {
       labelled = message.find('\n', labelled) + 1;
     }
-    fmt::format_to(std::back_inserter(out), "{}{}:{}:{} {}", message.substr(0, labelled),
+    std::format_to(std::back_inserter(out), "{}{}:{}:{} {}", message.substr(0, labelled),
                    candidates_ ? 0 : choice.action + 1, -reward, choice.probability,
                    message.substr(labelled));
     return reward;
@@ -58,10 +57,10 @@ class VwProtocol final : public Protocol {
     const auto out = std::back_inserter(text);
     features.for_each_number([&](std::string_view name, std::span<const double> numbers) {
       if (numbers.size() != 1) throw Error("give VW one name for each number");
-      fmt::format_to(out, " {}:{}", name, numbers.front());
+      std::format_to(out, " {}:{}", name, numbers.front());
     });
     features.for_each_category([&](std::string_view name, std::string_view value) {
-      fmt::format_to(out, " {}={}", name, value);
+      std::format_to(out, " {}={}", name, value);
     });
     return text + '\n';
   }

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <cstdint>
+
+#include "learner/exp4/outcome.h"
+#include "learner/exp4/summary.h"
+#include "learner/statistics/local_tally.h"
+
+namespace fedbandit {
+
+// The counts that users see. A frozen model keeps them too.
+class Totals {
+ public:
+  explicit Totals(const TallyScope& scope);
+
+  void count_decision(const Action& chosen, double disagreement);
+  void count_outcome(const Outcome& change, bool reported);
+  void count_late();
+
+  [[nodiscard]] std::uint64_t decisions() const;
+  [[nodiscard]] std::uint64_t own_decisions() const;
+  // Fills in the counts, the mean of S and the mean reward, which is still scaled to [0, 1].
+  void summarise(ModelSummary& summary) const;
+
+ private:
+  Sum* find_counter(const Action& action);
+
+  Sum& totals_;
+  LocalSection& actions_;
+  absl::flat_hash_map<std::uint64_t, Sum*> counters_;
+  std::size_t indexed_ = 0;  // How many blocks there were when counters_ was complete.
+};
+
+}  // namespace fedbandit
