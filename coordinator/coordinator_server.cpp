@@ -85,8 +85,8 @@ class CoordinatorServer final : public Host {
   void drop_blocks(const std::string& model, const BlockNames& blocks) override {
     ledger_.ledger().drop_blocks(model, blocks);
   }
-  void restore(const Definition& definition, Tally tally) override {
-    ledger_.ledger().restore(definition, std::move(tally));
+  void restore(const Definition& definition, SufficientStatistics statistics) override {
+    ledger_.ledger().restore(definition, std::move(statistics));
   }
   void refound() override { ledger_.ledger().refound(); }
   void commit(WriteBatch batch) override { merges_.commit(std::move(batch)); }

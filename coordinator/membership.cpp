@@ -33,7 +33,7 @@ std::string_view name_of(MemberState state) {
 
 Membership::Membership(const Store& store, Duration merge_interval)
     : merge_interval_(merge_interval) {
-  store.for_each_value(Shelf::state, kMemberPrefix, [this](std::string_view bytes) {
+  store.for_each_value(ColumnFamily::state, kMemberPrefix, [this](std::string_view bytes) {
     read_message<wire::Member>(bytes, [this](wire::Member::Reader in) {
       members_[in.getKey()] = {.key = in.getKey(),
                                .name = in.getName(),
@@ -124,11 +124,11 @@ void Membership::save(WriteBatch& batch) {
   for (const std::string& key : std::exchange(changed_, {})) {
     const auto found = members_.find(key);
     if (found == members_.end()) {
-      batch.erase(Shelf::state, kMemberPrefix + key);
+      batch.erase(ColumnFamily::state, kMemberPrefix + key);
       continue;
     }
     const Member& member = found->second;
-    batch.put(Shelf::state, kMemberPrefix + key, write_message<wire::Member>([&](auto out) {
+    batch.put(ColumnFamily::state, kMemberPrefix + key, write_message<wire::Member>([&](auto out) {
                 out.setKey(as_text(member.key));
                 out.setName(as_text(member.name));
                 out.setRevoked(member.revoked);

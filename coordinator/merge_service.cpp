@@ -11,7 +11,7 @@ MergeService::MergeService(Server& server, StoredLedger& ledger, Membership& mem
     : server_(server),
       ledger_(ledger),
       members_(members),
-      desk_(ledger, members, server.committer),
+      handler_(ledger, members, server.committer),
       identity_(Identity::load_or_create(server.file("identity.pem"))),
       join_token_file_(server.file("join-token", server.options.join_token_file)),
       link_(server.loop, link_settings()) {}
@@ -37,9 +37,10 @@ LinkServerSettings MergeService::link_settings() {
 }
 
 void MergeService::on_request(const LinkPeer& peer, Frame frame, LinkReply reply) {
-  desk_.take({peer.fingerprint, peer.address.host}, bytes_of(frame), Now::read(), std::move(reply));
+  handler_.take({peer.fingerprint, peer.address.host}, bytes_of(frame), Now::read(),
+                std::move(reply));
   // The merges that arrive in one turn of the loop share a write.
-  server_.loop.defer([this] { desk_.flush(); });
+  server_.loop.defer([this] { handler_.flush(); });
 }
 
 const Member& MergeService::revoke(std::string_view node) {

@@ -3,24 +3,25 @@
 #include <utility>
 
 #include "common/net/link_server.h"
-#include "coordinator/merge_desk.h"
+#include "coordinator/merge_handler.h"
 #include "service/server.h"
 
 namespace fedbandit {
 
-// The coordinator's end of the nodes' link: lets members in, and carries their merges to the desk.
+// The coordinator's end of the nodes' link: lets members in, and carries their merges to the
+// handler.
 class MergeService {
  public:
   MergeService(Server& server, StoredLedger& ledger, Membership& members);
 
   // Submits the batch, with all changes to the ledger and the members.
-  void commit(WriteBatch batch) { desk_.commit(std::move(batch)); }
+  void commit(WriteBatch batch) { handler_.commit(std::move(batch)); }
   // Shuts a node out. The join token is replaced as well, since that node has seen it.
   const Member& revoke(std::string_view node);
 
   [[nodiscard]] LinkServer& link() { return link_; }
   [[nodiscard]] const std::filesystem::path& join_token_file() const { return join_token_file_; }
-  [[nodiscard]] const MergeTraffic& traffic() const { return desk_.traffic(); }
+  [[nodiscard]] const MergeTraffic& traffic() const { return handler_.traffic(); }
 
  private:
   LinkServerSettings link_settings();
@@ -29,7 +30,7 @@ class MergeService {
   Server& server_;
   StoredLedger& ledger_;
   Membership& members_;
-  MergeDesk desk_;
+  MergeHandler handler_;
   Identity identity_;
   std::filesystem::path join_token_file_;
   LinkServer link_;

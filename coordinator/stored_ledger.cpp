@@ -49,16 +49,16 @@ StoredLedger::StoredLedger(const Store& store, std::uint64_t run, Duration merge
 
 Ledger::Contents StoredLedger::load(const Store& store) {
   Ledger::Contents contents;
-  if (const auto stored = store.get(Shelf::state, kHistoryKey))
+  if (const auto stored = store.get(ColumnFamily::state, kHistoryKey))
     contents.history = decode_history(*stored);
-  store.for_each_value(Shelf::state, kOriginPrefix, [&](std::string_view bytes) {
+  store.for_each_value(ColumnFamily::state, kOriginPrefix, [&](std::string_view bytes) {
     read_message<wire::Origin>(bytes, [&](wire::Origin::Reader in) {
       contents.origins[in.getId()] = {in.getOwner(), in.getSequence(), in.getVersion()};
     });
   });
   model_store_.load(store, models_);
   for (const auto& [name, local] : models_) {
-    contents.models[name] = {local.definition(), local.epoch, cluster_view(local.tally)};
+    contents.models[name] = {local.definition(), local.epoch, cluster_view(local.statistics)};
   }
   return contents;
 }
@@ -67,9 +67,9 @@ void StoredLedger::save(WriteBatch& batch) {
   for (const std::uint64_t origin : ledger_.take_changed_origins()) {
     std::string key = kOriginPrefix + number_key(origin);
     if (const auto found = ledger_.origins().find(origin); found != ledger_.origins().end()) {
-      batch.put(Shelf::state, std::move(key), encode(origin, found->second));
+      batch.put(ColumnFamily::state, std::move(key), encode(origin, found->second));
     } else {
-      batch.erase(Shelf::state, std::move(key));
+      batch.erase(ColumnFamily::state, std::move(key));
     }
   }
   const std::uint64_t version = ledger_.position().version;
@@ -78,7 +78,7 @@ void StoredLedger::save(WriteBatch& batch) {
   models_.follow_definitions(changes);
   models_.adopt_totals(std::move(changes));
   model_store_.save(models_, batch);
-  batch.put(Shelf::state, kHistoryKey, encode(ledger_.history()));
+  batch.put(ColumnFamily::state, kHistoryKey, encode(ledger_.history()));
 }
 
 }  // namespace fedbandit

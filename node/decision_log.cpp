@@ -9,7 +9,7 @@
 namespace fedbandit {
 namespace {
 
-constexpr std::string_view kMenuPrefix = "menu/";
+constexpr std::string_view kActionSetPrefix = "menu/";
 
 // What was once accepted stays readable, even if the limits have since been lowered.
 constexpr Limits kNoLimits{.actions = std::numeric_limits<std::size_t>::max(),
@@ -25,28 +25,30 @@ void stamp(wire::Record::Builder record, const Call& call, std::uint64_t serial,
 }  // namespace
 
 DecisionLog::DecisionLog(const Store& store) : journal_(store) {
-  store.for_each_value(Shelf::state, kMenuPrefix, [this](std::string_view bytes) {
-    read_message<wire::Request>(bytes, [&](auto menu) { decode(menu, menus_[hash(bytes)]); });
+  store.for_each_value(ColumnFamily::state, kActionSetPrefix, [this](std::string_view bytes) {
+    read_message<wire::Request>(
+        bytes, [&](auto action_set) { decode(action_set, action_sets_[hash(bytes)]); });
   });
 }
 
-std::uint64_t DecisionLog::register_menu(const std::vector<Action>& actions) {
+std::uint64_t DecisionLog::register_action_set(const std::vector<Action>& actions) {
   if (actions.empty()) return 0;
-  const Request menu{.actions = actions};
-  std::string bytes = write_message<wire::Request>([&](auto out) { encode(menu, out); });
+  const Request action_set{.actions = actions};
+  std::string bytes = write_message<wire::Request>([&](auto out) { encode(action_set, out); });
   const std::uint64_t name = hash(bytes);
-  if (menus_.emplace(name, menu).second) unsaved_menus_.push_back(std::move(bytes));
+  if (action_sets_.emplace(name, action_set).second)
+    unsaved_action_sets_.push_back(std::move(bytes));
   return name;
 }
 
 std::uint64_t DecisionLog::add_decision(const Call& call, std::uint64_t serial, NodeTime time,
-                                        std::uint64_t menu, Duration window) {
+                                        std::uint64_t action_set, Duration window) {
   return journal_.append<wire::Record>([&](wire::Record::Builder record) {
     stamp(record, call, serial, time);
     auto decided = record.initDecided();
     encode(call.request, decided.initRequest());
     encode(call.decision, decided.initDecision());
-    decided.setMenu(call.request.actions.empty() ? menu : 0);
+    decided.setActionSet(call.request.actions.empty() ? action_set : 0);
     decided.setWindowMs(window.count());
     decided.setDeferred(call.deferred);
   });
@@ -65,7 +67,7 @@ void DecisionLog::read_decision(wire::Record::Reader record, Call& call) const {
   decode(decided.getRequest(), call.request);
   decode(decided.getDecision(), call.decision);
   std::span<const Action> defaults;
-  if (decided.getMenu() != 0) defaults = menus_.at(decided.getMenu()).actions;
+  if (decided.getActionSet() != 0) defaults = action_sets_.at(decided.getActionSet()).actions;
   call.query.resolve(call.request, defaults, kNoLimits);
   call.expires_at = WallTime(Duration(record.getWallMs() + decided.getWindowMs()));
 }
@@ -81,9 +83,9 @@ void DecisionLog::read_feedback(std::uint64_t position, Feedback& feedback) {
 }
 
 void DecisionLog::flush(WriteBatch& batch, std::size_t unwritten_bytes) {
-  for (std::string& bytes : std::exchange(unsaved_menus_, {})) {
-    std::string key = std::string(kMenuPrefix) + number_key(hash(bytes));
-    batch.put(Shelf::state, std::move(key), std::move(bytes));
+  for (std::string& bytes : std::exchange(unsaved_action_sets_, {})) {
+    std::string key = std::string(kActionSetPrefix) + number_key(hash(bytes));
+    batch.put(ColumnFamily::state, std::move(key), std::move(bytes));
   }
   journal_.flush(batch, unwritten_bytes);
 }

@@ -28,11 +28,11 @@ class DecisionLog {
 
   // Returns a name for a model's own actions. They are stored once rather than in each decision,
   // and outlive the definition, since its pending decisions do.
-  std::uint64_t register_menu(const std::vector<Action>& actions);
+  std::uint64_t register_action_set(const std::vector<Action>& actions);
 
   // These return the record's position.
   std::uint64_t add_decision(const Call& call, std::uint64_t serial, NodeTime time,
-                             std::uint64_t menu, Duration window);
+                             std::uint64_t action_set, Duration window);
   std::uint64_t add_outcome(const Call& call, std::uint64_t serial, NodeTime time);
 
   // These overwrite the call's request, query, decision and expiry.
@@ -45,8 +45,8 @@ class DecisionLog {
 
  private:
   Journal journal_;
-  std::map<std::uint64_t, Request> menus_;
-  std::vector<std::string> unsaved_menus_;
+  std::map<std::uint64_t, Request> action_sets_;
+  std::vector<std::string> unsaved_action_sets_;
 };
 
 }  // namespace fedbandit

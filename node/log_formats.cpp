@@ -19,11 +19,11 @@ std::string_view fate_name(Fate fate) {
 // What each expert gave the chosen action. Banks are left out: they would dwarf the rest.
 void write_backing(JsonWriter& json, const Decision& decision) {
   json.begin_object();
-  for_each_panel(decision, [&](const RecordedPanel& panel) {
-    if (panel.members != 1) return;
+  for_each_group(decision, [&](const RecordedGroup& group) {
+    if (group.members != 1) return;
     double backing = 0;
-    panel.for_each_backer(decision.action, [&](std::size_t, double share) { backing += share; });
-    json.field(panel.name, static_cast<float>(backing));
+    group.for_each_supporter(decision.action, [&](std::size_t, double share) { backing += share; });
+    json.field(group.name, static_cast<float>(backing));
   });
   json.end_object();
 }

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "learner/statistics/tally.h"
+#include "learner/statistics/statistics.h"
 #include "node/decision_log.h"
 
 namespace fedbandit {

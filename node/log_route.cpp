@@ -27,8 +27,8 @@ WallTime parse_log_time(const std::string& text, std::string_view field) {
 
 LogFilter read_log_filter(const HttpRequest& request, const Node& node) {
   LogFilter filter{.model = request.query("model")};
-  // A model that was removed keeps its book.
-  if (filter.model && !node.books().contains(*filter.model)) throw no_such_model(*filter.model);
+  // A model that was removed keeps its joiner.
+  if (filter.model && !node.joiners().contains(*filter.model)) throw no_such_model(*filter.model);
   if (const auto from = request.query("from")) filter.from = parse_log_time(*from, "from");
   if (const auto to = request.query("to")) filter.to = parse_log_time(*to, "to");
   if (filter.from > filter.to) throw Error("from: it is later than `to`; swap them");

@@ -15,20 +15,21 @@ Node::Node(const Store& store, SpoolFile& spool, NodeSettings settings, Now now)
 }
 
 void Node::recover(const NodeState& state) {
-  for (const auto& [name, marks] : state.books) {
-    books_.try_emplace(name, name, settings_, log_,
-                       PendingTable(marks.first_serial, marks.void_before));
+  for (const auto& [name, marks] : state.joiners) {
+    joiners_.try_emplace(name, name, settings_, log_,
+                         PendingTable(marks.first_serial, marks.void_before));
   }
-  bind_books();
+  bind_joiners();
   uptime_ = state.uptime;
 
   Journal& journal = log_.journal();
   const auto take_record = [&](std::uint64_t position, std::string_view bytes) {
     read_message<wire::Record>(bytes, [&](wire::Record::Reader record) {
       uptime_ = std::max(uptime_, Duration(record.getUptimeMs()));
-      const auto book = books_.find(view_of(record.getModel()));
-      if (book == books_.end()) throw Error(Code::internal, "the journal names an unknown model");
-      book->second.recover(record, position, position >= state.journal_learnt);
+      const auto joiner = joiners_.find(view_of(record.getModel()));
+      if (joiner == joiners_.end())
+        throw Error(Code::internal, "the journal names an unknown model");
+      joiner->second.recover(record, position, position >= state.journal_learnt);
     });
     return true;
   };
@@ -40,11 +41,11 @@ void Node::recover(const NodeState& state) {
 }
 
 // Returns whether any model has changed.
-bool Node::bind_books() {
+bool Node::bind_joiners() {
   for (const auto& [name, local] : replica_.models())
-    books_.try_emplace(name, name, settings_, log_);
+    joiners_.try_emplace(name, name, settings_, log_);
   bool changed = false;
-  for (auto& [name, book] : books_) changed |= book.bind(replica_.models().find(name));
+  for (auto& [name, joiner] : joiners_) changed |= joiner.bind(replica_.models().find(name));
   // A record makes sense only beside the model that it was made for.
   if (changed) spool_.break_off();
   return changed;
@@ -83,15 +84,15 @@ void Node::spool_records(std::size_t unwritten_bytes) {
                flushed - std::min<std::uint64_t>(flushed, unwritten_bytes));
 }
 
-Book& Node::book_of(const Call& call) {
-  const auto found = books_.find(call.model);
-  if (found == books_.end() || !found->second.has_model()) throw no_such_model(call.model);
+RewardJoiner& Node::joiner_of(const Call& call) {
+  const auto found = joiners_.find(call.model);
+  if (found == joiners_.end() || !found->second.has_model()) throw no_such_model(call.model);
   return found->second;
 }
 
 void Node::report(Call& call, NodeTime now) {
   try {
-    book_of(call).report(call, now);
+    joiner_of(call).report(call, now);
   } catch (const Error& error) {
     call.refusal = error.refusal();
   }
@@ -105,7 +106,7 @@ void Node::decide_all(NodeTime now) {
   for (auto first = deciding_.begin(); first != deciding_.end();) {
     const auto last = std::upper_bound(first, deciding_.end(), *first, by_model);
     try {
-      book_of(**first).decide({first, last}, now, journal_full());
+      joiner_of(**first).decide({first, last}, now, journal_full());
     } catch (const Error& error) {
       std::for_each(first, last, [&](Call* call) { call->refusal = error.refusal(); });
     }
@@ -123,7 +124,7 @@ MergeRequest Node::begin_merge(bool introduce) {
   MergeRequest request =
       replica_.begin_merge(introduce ? std::optional(settings_.name) : std::nullopt);
   state_due_ = state_due_ || replica_.sync_state().sealed != sealed;
-  for (const auto& [name, book] : books_) request.decisions += book.traffic().decisions;
+  for (const auto& [name, joiner] : joiners_) request.decisions += joiner.traffic().decisions;
   return request;
 }
 
@@ -133,7 +134,7 @@ bool Node::finish_merge(MergeReply reply) {
   const bool news = reply.changes.position != sync.seen || !sync.outbox.empty();
   const bool merged = replica_.finish_merge(std::move(reply));
   merge_unsaved_ = merge_unsaved_ || (merged && news);
-  const bool models_changed = bind_books();
+  const bool models_changed = bind_joiners();
   // A busy node saves at its next merge anyway, and a crash before then only loses this reply.
   state_due_ = state_due_ || models_changed || (merge_unsaved_ && unsaved_journal() == 0);
   return merged;
@@ -141,10 +142,10 @@ bool Node::finish_merge(MergeReply reply) {
 
 void Node::tick(Now now) {
   read_time(now);
-  for (auto& [name, book] : books_) {
+  for (auto& [name, joiner] : joiners_) {
     // While anything is pending the clock is saved, or a crash would reopen closed windows.
-    uptime_due_ = uptime_due_ || book.pending().size() != 0;
-    book.advance(uptime_);
+    uptime_due_ = uptime_due_ || joiner.pending().size() != 0;
+    joiner.advance(uptime_);
   }
   // Only a save trims the journal, and a full one takes no record that would prompt it.
   state_due_ = state_due_ || save_pays() || journal_full();
@@ -187,10 +188,10 @@ void Node::save_state(WriteBatch& batch) {
                   .uptime = uptime_,
                   .journal_pending = end,
                   .journal_learnt = end};
-  for (auto& [name, book] : books_) {
-    const auto oldest = book.forget_before(trim ? end - kept : 0, uptime_);
+  for (auto& [name, joiner] : joiners_) {
+    const auto oldest = joiner.forget_before(trim ? end - kept : 0, uptime_);
     state.journal_pending = std::min(state.journal_pending, oldest.value_or(end));
-    state.books[name] = {book.pending().first_serial(), book.pending().void_before()};
+    state.joiners[name] = {joiner.pending().first_serial(), joiner.pending().void_before()};
   }
   if (trim) journal.drop_before(std::min(end - kept, state.journal_pending), batch);
   state.journal_start = journal.start();

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "learner/merge/replica.h"
-#include "node/book.h"
 #include "node/node_state.h"
+#include "node/reward_joiner.h"
 #include "storage/model_store.h"
 #include "storage/spool.h"
 
@@ -16,7 +16,7 @@ namespace fedbandit {
 // result may be shown.
 class Node {
  public:
-  // Recovers from the store: the saved tallies, then the journal's records since, and then those
+  // Recovers from the store: the saved statistics, then the journal's records since, and then those
   // that only the spool holds.
   Node(const Store& store, SpoolFile& spool, NodeSettings settings, Now now);
   Node(const Node&) = delete;
@@ -39,11 +39,11 @@ class Node {
   template <class Change>
   void update(Change&& change) {
     change(replica_);
-    bind_books();
+    bind_joiners();
     state_due_ = true;
   }
 
-  // Closes windows, and now and then has the tallies saved, which bounds the work of a restart.
+  // Closes windows, and now and then has the statistics saved, which bounds the work of a restart.
   // Call it about once a second.
   void tick(Now now);
   // Has them saved now, so that the next run goes on exactly where this one stops.
@@ -53,7 +53,7 @@ class Node {
 
   [[nodiscard]] const NodeSettings& settings() const { return settings_; }
   [[nodiscard]] const Replica& replica() const { return replica_; }
-  [[nodiscard]] const ByName<Book>& books() const { return books_; }
+  [[nodiscard]] const ByName<RewardJoiner>& joiners() const { return joiners_; }
   [[nodiscard]] const DecisionLog& log() const { return log_; }
   [[nodiscard]] Duration uptime() const { return uptime_; }
 
@@ -65,9 +65,9 @@ class Node {
   };
 
   void recover(const NodeState& state);
-  bool bind_books();
+  bool bind_joiners();
   NodeTime read_time(Now now);
-  Book& book_of(const Call& call);
+  RewardJoiner& joiner_of(const Call& call);
   void report(Call& call, NodeTime now);
   void decide_all(NodeTime now);
   [[nodiscard]] bool journal_full() const;
@@ -81,7 +81,7 @@ class Node {
   Replica replica_;
   DecisionLog log_;
   Spool spool_;
-  ByName<Book> books_;
+  ByName<RewardJoiner> joiners_;
 
   Duration uptime_{};
   Duration uptime_offset_{};

@@ -5,8 +5,8 @@
 namespace fedbandit {
 namespace {
 
-void measure_book(Metrics& metrics, const std::string& model, const Book& book) {
-  const Traffic& traffic = book.traffic();
+void measure_joiner(Metrics& metrics, const std::string& model, const RewardJoiner& joiner) {
+  const Traffic& traffic = joiner.traffic();
   metrics.counter("decisions_total", "Decisions that this node made.", traffic.decisions,
                   {{"model", model}});
   for (const auto& [outcome, count] : {std::pair{"applied", traffic.applied},
@@ -17,14 +17,14 @@ void measure_book(Metrics& metrics, const std::string& model, const Book& book) 
                     {{"model", model}, {"outcome", outcome}});
   }
   metrics.gauge("pending_decisions", "Decisions that await a reward.",
-                static_cast<double>(book.pending().awaiting()), {{"model", model}});
+                static_cast<double>(joiner.pending().awaiting()), {{"model", model}});
 }
 
 }  // namespace
 
 void measure_serving(Metrics& metrics, const Node& node, const Dispatcher& dispatcher) {
-  for (const auto& [model, book] : node.books()) {
-    if (book.has_model()) measure_book(metrics, model, book);
+  for (const auto& [model, joiner] : node.joiners()) {
+    if (joiner.has_model()) measure_joiner(metrics, model, joiner);
   }
   metrics.histogram("decide_duration_seconds",
                     "From the start of a decision's batch until it is written and answered.",

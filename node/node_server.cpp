@@ -89,9 +89,9 @@ class NodeServer final : public Host {
   void describe(JsonWriter& status) const override {
     std::size_t awaiting = 0;
     std::uint64_t decisions = 0;
-    for (const auto& [name, book] : node_.books()) {
-      awaiting += book.pending().awaiting();
-      decisions += book.traffic().decisions;
+    for (const auto& [name, joiner] : node_.joiners()) {
+      awaiting += joiner.pending().awaiting();
+      decisions += joiner.traffic().decisions;
     }
     status.field("name", node_.settings().name).field("pending_decisions", awaiting);
     status.field("decisions_since_start", decisions);
@@ -123,8 +123,8 @@ class NodeServer final : public Host {
   void drop_blocks(const std::string& model, const BlockNames& blocks) override {
     edit([&](Replica& replica) { replica.drop_blocks(model, blocks); });
   }
-  void restore(const Definition& definition, Tally tally) override {
-    edit([&](Replica& replica) { replica.restore(definition, tally); });
+  void restore(const Definition& definition, SufficientStatistics statistics) override {
+    edit([&](Replica& replica) { replica.restore(definition, statistics); });
   }
 
   void commit(WriteBatch batch) override {

@@ -11,7 +11,7 @@ namespace fedbandit {
 
 // What a node stores besides its models and its journal.
 struct NodeState {
-  struct BookMarks {
+  struct JoinerMarks {
     std::uint64_t first_serial = 0;
     std::uint64_t void_before = 0;
   };
@@ -21,8 +21,9 @@ struct NodeState {
   Duration uptime{};
   std::uint64_t journal_start = 0;    // The oldest record kept.
   std::uint64_t journal_pending = 0;  // The oldest decision still remembered.
-  std::uint64_t journal_learnt = 0;   // The tallies hold every record before this, and none after.
-  ByName<BookMarks> books;
+  std::uint64_t journal_learnt =
+      0;  // The statistics hold every record before this, and none after.
+  ByName<JoinerMarks> joiners;
 };
 
 class NodeStateStore {

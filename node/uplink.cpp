@@ -12,12 +12,12 @@ Uplink::Uplink(Server& server, Node& node, Custodian& custodian, const std::stri
              .join_token_file = server.file("join-token", server.options.join_token_file),
              .pin_file = server.file("coordinator-key"),
              .limits = server.config.limits}),
-      follower_(node, custodian, server.committer, coordinator),
+      client_(node, custodian, server.committer, coordinator),
       timer_(server.loop),
       finish_deadline_(server.loop) {}
 
 void Uplink::poll() {
-  if (finished_ ? !follower_.exchanging() : follower_.due(Now::read().steady)) begin_merge();
+  if (finished_ ? !client_.exchanging() : client_.due(Now::read().steady)) begin_merge();
 }
 
 void Uplink::finish(Task done) {
@@ -32,7 +32,7 @@ void Uplink::finish(Task done) {
 void Uplink::begin_merge() {
   final_merge_ =
       finished_ && node_.replica().joined() && node_.replica().sync_state().outbox.empty();
-  follower_.begin_merge([this](const Disk::Fault& fault, std::string request) {
+  client_.begin_merge([this](const Disk::Fault& fault, std::string request) {
     if (fault) return on_outcome(std::unexpected(*fault));
     link_.exchange(std::move(request), [this](const LinkOutcome& outcome) { on_outcome(outcome); });
   });
@@ -41,13 +41,13 @@ void Uplink::begin_merge() {
 void Uplink::on_outcome(const LinkOutcome& outcome) {
   const Now now = Now::read();
   if (outcome) {
-    follower_.take_reply(bytes_of(*outcome), now);
+    client_.take_reply(bytes_of(*outcome), now);
   } else {
-    follower_.fail(outcome.error(), now);
+    client_.fail(outcome.error(), now);
   }
   const bool failed = status().state != UplinkStatus::State::merging;
   if (finished_ && (final_merge_ || failed)) return std::exchange(finished_, {})();
-  timer_.start(follower_.deadline() - now.steady, [this] { poll(); });
+  timer_.start(client_.deadline() - now.steady, [this] { poll(); });
   poll();
 }
 

@@ -3,13 +3,13 @@
 #include <string>
 
 #include "common/net/link_client.h"
-#include "node/follower.h"
+#include "node/sync_client.h"
 #include "service/server.h"
 
 namespace fedbandit {
 
 // Carries a node's merges to the coordinator and back, in the background. It moves bytes and time:
-// every decision is Follower's.
+// every decision is SyncClient's.
 class Uplink {
  public:
   Uplink(Server& server, Node& node, Custodian& custodian, const std::string& coordinator);
@@ -19,7 +19,7 @@ class Uplink {
   // Hands over all that the node has learnt, or gives up soon, then calls `done`.
   void finish(Task done);
 
-  [[nodiscard]] const UplinkStatus& status() const { return follower_.status(); }
+  [[nodiscard]] const UplinkStatus& status() const { return client_.status(); }
 
  private:
   void begin_merge();
@@ -27,7 +27,7 @@ class Uplink {
 
   const Node& node_;
   LinkClient link_;
-  Follower follower_;
+  SyncClient client_;
   Timer timer_;
 
   Task finished_;

@@ -59,7 +59,7 @@ Checkpoint Custodian::capture(std::string name, CheckpointKind kind, const OneMo
     }
     checkpoint.info.models.push_back(model_name);
     checkpoint.info.rewards += local.model->summary(0).rewards;
-    checkpoint.models.push_back({local.definition()->source, cluster_view(local.tally)});
+    checkpoint.models.push_back({local.definition()->source, cluster_view(local.statistics)});
   }
   return checkpoint;
 }
@@ -125,7 +125,7 @@ ChangeReport Custodian::restore(const std::string& name, const OneModel& model, 
                       .saved_as = save_present("before-restore", now, batch)};
   const std::vector<std::string> others = models_other_than(definitions);
   for (std::size_t i = 0; i < definitions.size(); ++i) {
-    host_.restore(definitions[i], std::move(checkpoint.models[i].tally));
+    host_.restore(definitions[i], std::move(checkpoint.models[i].statistics));
     report.lines.push_back(definitions[i]->name() + ": restored");
   }
   const bool everything = (checkpoint.info.whole && !model) || others.empty();

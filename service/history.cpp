@@ -34,7 +34,7 @@ std::size_t least_missed(std::span<const Sample> samples) {
 }  // namespace
 
 History::History(const Store& store) {
-  store.for_each_value(Shelf::state, kHistoryPrefix, [this](std::string_view bytes) {
+  store.for_each_value(ColumnFamily::state, kHistoryPrefix, [this](std::string_view bytes) {
     read_message<wire::Sample>(bytes, [this](wire::Sample::Reader in) {
       samples_[in.getModel()].push_back({.time = WallTime(Duration(in.getTimeMs())),
                                          .era = in.getEra(),
@@ -63,7 +63,7 @@ void History::append(const std::string& model, Sample sample, WriteBatch& batch)
   std::vector<Sample>& samples = samples_[model];
   // The clock can be set back, but the samples must stay in order.
   if (!samples.empty()) sample.time = std::max(sample.time, samples.back().time + Duration(1));
-  batch.put(Shelf::state, key_of(model, sample), write_message<wire::Sample>([&](auto out) {
+  batch.put(ColumnFamily::state, key_of(model, sample), write_message<wire::Sample>([&](auto out) {
               out.setModel(as_text(model));
               out.setTimeMs(sample.time.time_since_epoch().count());
               out.setEra(sample.era);
@@ -73,13 +73,13 @@ void History::append(const std::string& model, Sample sample, WriteBatch& batch)
   samples.push_back(std::move(sample));
   if (samples.size() <= kMostSamples) return;
   const auto dropped = samples.begin() + static_cast<std::ptrdiff_t>(least_missed(samples));
-  batch.erase(Shelf::state, key_of(model, *dropped));
+  batch.erase(ColumnFamily::state, key_of(model, *dropped));
   samples.erase(dropped);
 }
 
 void History::forget(const std::string& model, WriteBatch& batch) {
   samples_.erase(model);
-  batch.erase_prefix(Shelf::state, kHistoryPrefix + key_part(model));
+  batch.erase_prefix(ColumnFamily::state, kHistoryPrefix + key_part(model));
 }
 
 std::span<const Sample> History::samples(std::string_view model) const {

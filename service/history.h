@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "common/base/time.h"
-#include "learner/statistics/tally.h"
+#include "learner/statistics/statistics.h"
 #include "storage/store.h"
 
 namespace fedbandit {

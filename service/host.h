@@ -35,7 +35,7 @@ class Host {
   virtual void define(const Definition& definition) = 0;
   virtual void remove(const std::string& model) = 0;
   virtual void drop_blocks(const std::string& model, const BlockNames& blocks) = 0;
-  virtual void restore(const Definition& definition, Tally tally) = 0;
+  virtual void restore(const Definition& definition, SufficientStatistics statistics) = 0;
   // Follows a restore of every model.
   virtual void refound() {}
 

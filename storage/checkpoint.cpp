@@ -68,7 +68,7 @@ std::string encode_checkpoint(const Checkpoint& checkpoint) {
     encode_each(checkpoint.models, out.initModels(length_of(checkpoint.models)),
                 [](const Checkpoint::Part& part, wire::ModelState::Builder entry) {
                   encode(part.source, entry.initSource());
-                  encode(part.tally, entry);
+                  encode(part.statistics, entry);
                 });
   });
   return std::format("{}{}{}", kMagic, kVersion, checksum(message)).append(message);
@@ -79,9 +79,9 @@ Checkpoint decode_checkpoint(std::string_view file) {
     Checkpoint checkpoint{.info = decode(in.getInfo())};
     checkpoint.info.models.clear();
     for (const auto model : in.getModels()) {
-      checkpoint.models.push_back({decode(model.getSource()), decode_tally(model)});
+      checkpoint.models.push_back({decode(model.getSource()), decode_statistics(model)});
       checkpoint.info.models.push_back(checkpoint.models.back().source.name);
-      check(checkpoint.models.back().tally);
+      check(checkpoint.models.back().statistics);
     }
     return checkpoint;
   });

@@ -8,7 +8,7 @@
 #include "common/base/time.h"
 #include "common/wire/stored.capnp.h"
 #include "learner/definition/definition.h"
-#include "learner/statistics/tally.h"
+#include "learner/statistics/statistics.h"
 
 namespace fedbandit {
 
@@ -33,7 +33,7 @@ struct CheckpointInfo {
 struct Checkpoint {
   struct Part {
     ModelSource source;
-    Tally tally;
+    SufficientStatistics statistics;
   };
 
   CheckpointInfo info;

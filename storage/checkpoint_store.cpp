@@ -22,7 +22,7 @@ std::string file_key(std::string_view content) {
 
 CheckpointStore::CheckpointStore(const Store& store, std::size_t keep)
     : store_(store), keep_(keep) {
-  store.for_each_value(Shelf::state, kEntryPrefix, [this](std::string_view value) {
+  store.for_each_value(ColumnFamily::state, kEntryPrefix, [this](std::string_view value) {
     read_message<wire::CheckpointEntry>(value, [this](wire::CheckpointEntry::Reader in) {
       entries_.push_back({decode(in.getInfo()), in.getSerial(), decode_texts(in.getFiles())});
       next_serial_ = in.getSerial() + 1;
@@ -56,7 +56,7 @@ bool CheckpointStore::holds_file(const std::string& key) const {
 
 Checkpoint CheckpointStore::read(std::string_view name) const {
   const auto fetch = [&](const std::string& key) {
-    if (auto value = store_.get(Shelf::archive, key)) return std::move(*value);
+    if (auto value = store_.get(ColumnFamily::archive, key)) return std::move(*value);
     throw Error(Code::unavailable, "checkpoint " + quote(name) + " is not on disk yet; try again");
   };
   Checkpoint checkpoint = decode_checkpoint(fetch(key_of(at(name).serial)));
@@ -81,13 +81,13 @@ void CheckpointStore::add(Checkpoint checkpoint, WriteBatch& batch) {
     for (auto& file : part.source.files) {
       std::shared_ptr<const std::string>& content = file.second;
       const std::string key = file_key(*content);
-      if (!holds_file(key)) batch.put(Shelf::archive, key, content);
+      if (!holds_file(key)) batch.put(ColumnFamily::archive, key, content);
       entry.files.push_back(key);
       content = std::make_shared<const std::string>(key);
     }
   }
-  batch.put(Shelf::archive, key_of(serial), encode_checkpoint(checkpoint));
-  batch.put(Shelf::state, key_of(serial),
+  batch.put(ColumnFamily::archive, key_of(serial), encode_checkpoint(checkpoint));
+  batch.put(ColumnFamily::state, key_of(serial),
             write_message<wire::CheckpointEntry>([&](wire::CheckpointEntry::Builder out) {
               encode(entry.info, out.initInfo());
               out.setSerial(serial);
@@ -99,10 +99,10 @@ void CheckpointStore::add(Checkpoint checkpoint, WriteBatch& batch) {
 void CheckpointStore::remove(std::string_view name, WriteBatch& batch) {
   const Entry removed = at(name);
   std::erase_if(entries_, [&](const Entry& entry) { return entry.serial == removed.serial; });
-  batch.erase(Shelf::state, key_of(removed.serial));
-  batch.erase(Shelf::archive, key_of(removed.serial));
+  batch.erase(ColumnFamily::state, key_of(removed.serial));
+  batch.erase(ColumnFamily::archive, key_of(removed.serial));
   for (const std::string& key : removed.files) {
-    if (!holds_file(key)) batch.erase(Shelf::archive, key);
+    if (!holds_file(key)) batch.erase(ColumnFamily::archive, key);
   }
 }
 

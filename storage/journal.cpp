@@ -25,7 +25,7 @@ std::string_view first_record(std::string_view records, std::uint64_t position) 
 
 std::uint64_t Journal::scan(std::uint64_t position, const Visit& visit) const {
   std::string aligned;
-  store_.scan(Shelf::journal, number_key(position), [&](auto key, std::string_view chunk) {
+  store_.scan(ColumnFamily::journal, number_key(position), [&](auto key, std::string_view chunk) {
     const std::uint64_t first = key_number(key);
     if (position < first || position - first > chunk.size()) throw missing_record(position);
     aligned = chunk.substr(position - first);
@@ -58,7 +58,7 @@ Journal::Chunk Journal::find_chunk(std::uint64_t position) const {
   const auto after = std::ranges::upper_bound(recent_, position, {}, &Chunk::position);
   if (after != recent_.begin()) return *std::prev(after);
   Chunk stored;
-  store_.scan(Shelf::journal, number_key(position), [&](auto key, std::string_view bytes) {
+  store_.scan(ColumnFamily::journal, number_key(position), [&](auto key, std::string_view bytes) {
     stored = {key_number(key), std::make_shared<const std::string>(bytes)};
     return false;
   });
@@ -90,7 +90,7 @@ void Journal::flush(WriteBatch& batch, std::size_t unwritten_bytes) {
   for (const std::size_t cut : cuts_) {
     const Chunk& chunk = recent_.emplace_back(Chunk{
         tail_position_ + first, std::make_shared<const std::string>(tail_, first, cut - first)});
-    batch.put(Shelf::journal, number_key(chunk.position), chunk.bytes);
+    batch.put(ColumnFamily::journal, number_key(chunk.position), chunk.bytes);
     first = cut;
   }
   tail_position_ += tail_.size();
@@ -115,7 +115,7 @@ void Journal::drop_before(std::uint64_t position, WriteBatch& batch) {
     // Nothing needs that chunk any more, and the next attempt will start beyond it.
     return spdlog::warn("old decisions cannot be read: {}", error.what());
   }
-  batch.release_before(Shelf::journal, number_key(start_));
+  batch.release_before(ColumnFamily::journal, number_key(start_));
 }
 
 }  // namespace fedbandit

@@ -50,7 +50,7 @@ rocksdb::DBOptions database_options(rocksdb::Env* env) {
   return options;
 }
 
-std::vector<rocksdb::ColumnFamilyDescriptor> shelves() {
+std::vector<rocksdb::ColumnFamilyDescriptor> column_families() {
   rocksdb::ColumnFamilyOptions options;
   options.write_buffer_size = 8 * kMegabyte;
   options.max_write_buffer_number = 3;
@@ -64,13 +64,13 @@ std::vector<rocksdb::ColumnFamilyDescriptor> shelves() {
   // do so at once, because only files below level 0 can be dropped whole.
   rocksdb::ColumnFamilyOptions journal = options;
   journal.level0_file_num_compaction_trigger = 1;
-  // In the order of Shelf.
+  // In the order of ColumnFamily.
   return {{rocksdb::kDefaultColumnFamilyName, options}, {"journal", journal}, {"archive", options}};
 }
 
 // Records repeat their names and actions, and shrink to about a quarter. RocksDB would compress
 // them only after its log had checksummed and written them whole.
-bool is_compressed(Shelf shelf) { return shelf == Shelf::journal; }
+bool is_compressed(ColumnFamily family) { return family == ColumnFamily::journal; }
 
 std::string after_prefix(std::string prefix) {
   ++prefix.back();  // Prefixes end in '/'.
@@ -81,7 +81,7 @@ class RocksStore final : public Store {
  public:
   RocksStore(const std::filesystem::path& folder, rocksdb::Env* env) {
     const rocksdb::Status status =
-        rocksdb::DB::Open(database_options(env), folder, shelves(), &handles_, &db_);
+        rocksdb::DB::Open(database_options(env), folder, column_families(), &handles_, &db_);
     if (status.ok()) {
       prime();
       return;
@@ -107,12 +107,12 @@ class RocksStore final : public Store {
     rocksdb::WriteBatch changes(batch.bytes() + kOverheadPerChange * batch.changes().size());
     const WriteBatch::Change* release = nullptr;
     for (const auto& change : batch.changes()) {
-      auto* family = handle(change.shelf);
+      auto* family = handle(change.family);
       switch (change.kind) {
         case WriteBatch::Kind::put:
           require(changes.Put(
               family, change.key,
-              is_compressed(change.shelf) ? compress(*change.value, compressed_) : *change.value));
+              is_compressed(change.family) ? compress(*change.value, compressed_) : *change.value));
           break;
         case WriteBatch::Kind::erase:
           require(changes.Delete(family, change.key));
@@ -135,31 +135,32 @@ class RocksStore final : public Store {
     require(db_->SyncWAL());
   }
 
-  [[nodiscard]] std::optional<std::string> get(Shelf shelf, std::string_view key) const override {
+  [[nodiscard]] std::optional<std::string> get(ColumnFamily family,
+                                               std::string_view key) const override {
     std::string value;
-    const rocksdb::Status status = db_->Get({}, handle(shelf), key, &value);
+    const rocksdb::Status status = db_->Get({}, handle(family), key, &value);
     if (status.IsNotFound()) return std::nullopt;
     require(status);
     std::string room;
-    return is_compressed(shelf) ? std::string(decompress(value, room)) : value;
+    return is_compressed(family) ? std::string(decompress(value, room)) : value;
   }
 
-  void scan(Shelf shelf, std::string_view from, const Visit& visit) const override {
-    const std::unique_ptr<rocksdb::Iterator> cursor(db_->NewIterator({}, handle(shelf)));
+  void scan(ColumnFamily family, std::string_view from, const Visit& visit) const override {
+    const std::unique_ptr<rocksdb::Iterator> cursor(db_->NewIterator({}, handle(family)));
     cursor->SeekForPrev(from);
     if (!cursor->Valid() && cursor->status().ok()) cursor->Seek(from);
     for (std::string room; cursor->Valid(); cursor->Next()) {
       const std::string_view value = cursor->value().ToStringView();
       if (!visit(cursor->key().ToStringView(),
-                 is_compressed(shelf) ? decompress(value, room) : value))
+                 is_compressed(family) ? decompress(value, room) : value))
         break;
     }
     require(cursor->status());
   }
 
  private:
-  [[nodiscard]] rocksdb::ColumnFamilyHandle* handle(Shelf shelf) const {
-    return handles_[std::to_underlying(shelf)];
+  [[nodiscard]] rocksdb::ColumnFamilyHandle* handle(ColumnFamily family) const {
+    return handles_[std::to_underlying(family)];
   }
 
   void require(const rocksdb::Status& status) const {
@@ -187,7 +188,7 @@ class RocksStore final : public Store {
   void drop_files_before(const WriteBatch::Change& release) {
     sync();
     const rocksdb::Slice end(release.key);
-    require(rocksdb::DeleteFilesInRange(db_.get(), handle(release.shelf), nullptr, &end, false));
+    require(rocksdb::DeleteFilesInRange(db_.get(), handle(release.family), nullptr, &end, false));
   }
 
   std::unique_ptr<rocksdb::DB> db_;

@@ -12,12 +12,13 @@
 
 namespace fedbandit {
 
-void WriteBatch::put(Shelf shelf, std::string key, std::string value) {
-  put(shelf, std::move(key), std::make_shared<const std::string>(std::move(value)));
+void WriteBatch::put(ColumnFamily family, std::string key, std::string value) {
+  put(family, std::move(key), std::make_shared<const std::string>(std::move(value)));
 }
 
-void WriteBatch::put(Shelf shelf, std::string key, std::shared_ptr<const std::string> value) {
-  add(Kind::put, shelf, std::move(key));
+void WriteBatch::put(ColumnFamily family, std::string key,
+                     std::shared_ptr<const std::string> value) {
+  add(Kind::put, family, std::move(key));
   bytes_ += value->size();
   changes_.back().value = std::move(value);
 }
@@ -31,14 +32,14 @@ void WriteBatch::append(WriteBatch later) {
   bytes_ += later.bytes_;
 }
 
-void WriteBatch::add(Kind kind, Shelf shelf, std::string key) {
+void WriteBatch::add(Kind kind, ColumnFamily family, std::string key) {
   bytes_ += key.size();
-  changes_.push_back({kind, shelf, std::move(key), nullptr});
+  changes_.push_back({kind, family, std::move(key), nullptr});
 }
 
-void Store::for_each_value(Shelf shelf, std::string_view prefix,
+void Store::for_each_value(ColumnFamily family, std::string_view prefix,
                            const std::function<void(std::string_view)>& visit) const {
-  scan(shelf, prefix, [&](std::string_view key, std::string_view value) {
+  scan(family, prefix, [&](std::string_view key, std::string_view value) {
     if (!key.starts_with(prefix)) return key < prefix;
     visit(value);
     return true;
@@ -61,11 +62,11 @@ std::string key_part(std::string_view text) { return std::format("{}:{}/", text.
 void check_format(Store& store, std::string_view role) {
   constexpr int kFormat = 1;
   const std::string expected = std::format("{} format {}", role, kFormat);
-  const std::optional<std::string> found = store.get(Shelf::state, "format");
+  const std::optional<std::string> found = store.get(ColumnFamily::state, "format");
   if (found == expected) return;
   if (!found) {
     WriteBatch batch;
-    batch.put(Shelf::state, "format", expected);
+    batch.put(ColumnFamily::state, "format", expected);
     return store.write(batch);
   }
   throw Error(std::format("the data directory holds {} but this is {}; {}", quote(*found),

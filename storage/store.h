@@ -11,7 +11,7 @@
 namespace fedbandit {
 
 // Keys are kept apart by how they are written.
-enum class Shelf : std::uint8_t {
+enum class ColumnFamily : std::uint8_t {
   state,    // Overwritten again and again.
   journal,  // Appended in key order, and dropped from the front.
   archive,  // Large, and written once.
@@ -23,20 +23,20 @@ class WriteBatch {
   enum class Kind : std::uint8_t { put, erase, erase_prefix, release_before };
   struct Change {
     Kind kind;
-    Shelf shelf;
+    ColumnFamily family;
     std::string key;
     std::shared_ptr<const std::string> value;
   };
 
-  void put(Shelf shelf, std::string key, std::string value);
-  void put(Shelf shelf, std::string key, std::shared_ptr<const std::string> value);
-  void erase(Shelf shelf, std::string key) { add(Kind::erase, shelf, std::move(key)); }
-  void erase_prefix(Shelf shelf, std::string key) {
-    add(Kind::erase_prefix, shelf, std::move(key));
+  void put(ColumnFamily family, std::string key, std::string value);
+  void put(ColumnFamily family, std::string key, std::shared_ptr<const std::string> value);
+  void erase(ColumnFamily family, std::string key) { add(Kind::erase, family, std::move(key)); }
+  void erase_prefix(ColumnFamily family, std::string key) {
+    add(Kind::erase_prefix, family, std::move(key));
   }
   // Lets the store drop any of the keys before this one, once the batch is durable.
-  void release_before(Shelf shelf, std::string key) {
-    add(Kind::release_before, shelf, std::move(key));
+  void release_before(ColumnFamily family, std::string key) {
+    add(Kind::release_before, family, std::move(key));
   }
 
   void append(WriteBatch later);
@@ -46,7 +46,7 @@ class WriteBatch {
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
  private:
-  void add(Kind kind, Shelf shelf, std::string key);
+  void add(Kind kind, ColumnFamily family, std::string key);
 
   std::vector<Change> changes_;
   std::size_t bytes_ = 0;
@@ -66,11 +66,12 @@ class Store {
   // On return every batch written before the call survives a power cut.
   virtual void sync() = 0;
 
-  [[nodiscard]] virtual std::optional<std::string> get(Shelf shelf, std::string_view key) const = 0;
+  [[nodiscard]] virtual std::optional<std::string> get(ColumnFamily family,
+                                                       std::string_view key) const = 0;
   // Visits keys in order, from the last one at or before `from`, or else from the first.
-  virtual void scan(Shelf shelf, std::string_view from, const Visit& visit) const = 0;
+  virtual void scan(ColumnFamily family, std::string_view from, const Visit& visit) const = 0;
 
-  void for_each_value(Shelf shelf, std::string_view prefix,
+  void for_each_value(ColumnFamily family, std::string_view prefix,
                       const std::function<void(std::string_view value)>& visit) const;
 };
 

@@ -27,8 +27,8 @@ void run_evaluate(const EvaluateOptions& options) {
   }
   const Config config = proposes ? load_config(options.config) : parse_config(kNoProposal);
   const Definition definition = chosen_model(config, options.model);
-  LocalTally tally;
-  Model model(definition, tally, config.limits);
+  LocalStatistics statistics;
+  Model model(definition, statistics, config.limits);
   Evaluation evaluation({definition->reward_min, definition->reward_max}, proposes,
                         config.limits.named_experts);
   const LogCounts counts =

@@ -65,7 +65,7 @@ struct WarmStart {
                  .content_type = "application/octet-stream"});
   }
 
-  // Puts what the log teaches in place of the checkpoint's tally.
+  // Puts what the log teaches in place of the checkpoint's statistics.
   LogCounts learn(Checkpoint& checkpoint) const {
     Checkpoint::Part& part = checkpoint.models.at(0);
     const auto definition = std::make_shared<ModelDefinition>(*parse_model(part.source));
@@ -73,10 +73,10 @@ struct WarmStart {
     if (definition->mode == Mode::frozen) definition->mode = Mode::live;
     // Plain EXP4 takes advice that was never tried to have earned the most.
     definition->algorithm = Algorithm::exp4_centred;
-    LocalTally tally;
-    Model learner(definition, tally);
+    LocalStatistics statistics;
+    Model learner(definition, statistics);
     const LogCounts counts = study_log(log, {}, learner, Learning::hopeful, [](const Review&) {});
-    part.tally = cluster_view(tally);
+    part.statistics = cluster_view(statistics);
     checkpoint.info.rewards = learner.summary().rewards;
     checkpoint.info.lacks.clear();
     return counts;

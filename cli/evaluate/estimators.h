@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "learner/exp4/evidence.h"
+#include "learner/exp4/snips.h"
 
 namespace fedbandit {
 

@@ -18,8 +18,8 @@ constexpr double kLargestReward = 1e100;  // Its square times a weight's still s
 
 }  // namespace
 
-Evaluation::Evaluation(RewardRange range, bool has_proposal, std::size_t most_panels)
-    : range_(range), has_proposal_(has_proposal), most_panels_(most_panels), actions_(kMeanSlots) {}
+Evaluation::Evaluation(RewardRange range, bool has_proposal, std::size_t most_groups)
+    : range_(range), has_proposal_(has_proposal), most_groups_(most_groups), actions_(kMeanSlots) {}
 
 void Evaluation::add(const Review& review) {
   if (std::abs(review.reward) > kLargestReward) {
@@ -30,7 +30,7 @@ void Evaluation::add(const Review& review) {
   range_ = {std::min(range_.least, review.reward), std::max(range_.most, review.reward)};
   predict(review.query);
   judge_whole_policies(review);
-  for (const Voice& voice : review.voices) judge_voice(voice, review);
+  for (const GroupAdvice& advice : review.advice) judge_advice(advice, review);
   for (const auto& backing : review.event.backings) judge_backing(backing, review);
   for (Mean* mean : {&overall_, &mean_of(review.query.action(review.decision.action))}) {
     mean->count += 1;
@@ -63,44 +63,44 @@ void Evaluation::judge_whole_policies(const Review& review) {
                                     decision.probabilities.begin(), 0.0)});
 }
 
-// Null if there is no room for the panel, or if it has been judged on this event already.
+// Null if there is no room for the group, or if it has been judged on this event already.
 template <class NameOf>
-Evaluation::JudgedPanel* Evaluation::claim_panel(std::string_view name, std::size_t members,
+Evaluation::JudgedGroup* Evaluation::claim_group(std::string_view name, std::size_t members,
                                                  NameOf name_of_member) {
   const std::uint64_t key = hash(name, members);
-  if (panels_.size() >= most_panels_ && !panels_.contains(key)) {
+  if (groups_.size() >= most_groups_ && !groups_.contains(key)) {
     has_every_expert_ = false;
     return nullptr;
   }
-  JudgedPanel& panel = panels_[key];
-  if (panel.last_event == events_) return nullptr;
-  panel.last_event = events_;
-  panel.estimators.resize(members);
-  while (panel.names.size() < members) panel.names.push_back(name_of_member(panel.names.size()));
-  return &panel;
+  JudgedGroup& group = groups_[key];
+  if (group.last_event == events_) return nullptr;
+  group.last_event = events_;
+  group.estimators.resize(members);
+  while (group.names.size() < members) group.names.push_back(name_of_member(group.names.size()));
+  return &group;
 }
 
-void Evaluation::judge_voice(const Voice& voice, const Review& review) {
-  const Panel& panel = *voice.panel;
-  JudgedPanel* const judged =
-      claim_panel(panel.name, panel.members, [&](std::size_t i) { return voice.name(i); });
+void Evaluation::judge_advice(const GroupAdvice& advice, const Review& review) {
+  const ExpertGroup& group = *advice.group;
+  JudgedGroup* const judged =
+      claim_group(group.name, group.members, [&](std::size_t i) { return advice.name(i); });
   if (judged == nullptr) return;
   const ActionIndex chosen = review.decision.action;
   const double inverse = importance(review.decision.probability);
-  for (std::size_t member = 0; member < panel.members; ++member) {
-    double expected_of_policy = panel.picks.empty() ? 0 : expected_[panel.picks[member]];
-    for (std::size_t k = 0; k < panel.actions.size(); ++k) {
-      expected_of_policy += panel.shares[k * panel.members + member] * expected_[panel.actions[k]];
+  for (std::size_t member = 0; member < group.members; ++member) {
+    double expected_of_policy = group.picks.empty() ? 0 : expected_[group.picks[member]];
+    for (std::size_t k = 0; k < group.actions.size(); ++k) {
+      expected_of_policy += group.shares[k * group.members + member] * expected_[group.actions[k]];
     }
-    judged->estimators[member].add({inverse * share_of(panel, member, chosen), review.reward,
+    judged->estimators[member].add({inverse * share_of(group, member, chosen), review.reward,
                                     expected_[chosen], expected_of_policy});
   }
 }
 
 // The rest of this expert's advice is unknown, so every action is expected to earn the same.
 void Evaluation::judge_backing(const LoggedEvent::Backing& backing, const Review& review) {
-  JudgedPanel* const judged =
-      claim_panel(backing.expert, 1, [&](std::size_t) { return backing.expert; });
+  JudgedGroup* const judged =
+      claim_group(backing.expert, 1, [&](std::size_t) { return backing.expert; });
   if (judged == nullptr) return;
   judged->estimators.front().add({backing.share * importance(review.decision.probability),
                                   review.reward, overall_mean(), overall_mean()});
@@ -111,9 +111,9 @@ std::vector<PolicyResult> Evaluation::results() const {
                                     {"uniform", "uniform", uniform_.estimates(range_)}};
   if (has_proposal_) results.push_back({"proposed", "proposed", proposed_.estimates(range_)});
   const auto first_expert = std::ssize(results);
-  for (const auto& [key, panel] : panels_) {
-    for (std::size_t i = 0; i < panel.names.size(); ++i) {
-      results.push_back({"expert", panel.names[i], panel.estimators[i].estimates(range_)});
+  for (const auto& [key, group] : groups_) {
+    for (std::size_t i = 0; i < group.names.size(); ++i) {
+      results.push_back({"expert", group.names[i], group.estimators[i].estimates(range_)});
     }
   }
   std::sort(results.begin() + first_expert, results.end(), [](const auto& a, const auto& b) {

@@ -21,8 +21,8 @@ struct PolicyResult {
 // Judges every policy on the same events, as they are read.
 class Evaluation {
  public:
-  // The range grows to hold any reward outside it. Panels past `most_panels` are not judged.
-  Evaluation(RewardRange range, bool has_proposal, std::size_t most_panels);
+  // The range grows to hold any reward outside it. Groups past `most_groups` are not judged.
+  Evaluation(RewardRange range, bool has_proposal, std::size_t most_groups);
 
   // Throws Error if a number is too extreme to be summed.
   void add(const Review& review);
@@ -36,7 +36,7 @@ class Evaluation {
     double count = 0;
     double sum = 0;
   };
-  struct JudgedPanel {
+  struct JudgedGroup {
     std::vector<std::string> names;
     std::vector<OffPolicyEstimator> estimators;
     std::uint64_t last_event = 0;
@@ -46,14 +46,14 @@ class Evaluation {
   [[nodiscard]] double overall_mean() const;
   void predict(const Query& query);
   void judge_whole_policies(const Review& review);
-  void judge_voice(const Voice& voice, const Review& review);
+  void judge_advice(const GroupAdvice& advice, const Review& review);
   void judge_backing(const LoggedEvent::Backing& backing, const Review& review);
   template <class NameOf>
-  JudgedPanel* claim_panel(std::string_view name, std::size_t members, NameOf name_of_member);
+  JudgedGroup* claim_group(std::string_view name, std::size_t members, NameOf name_of_member);
 
   RewardRange range_;
   bool has_proposal_;
-  std::size_t most_panels_;
+  std::size_t most_groups_;
   bool has_every_expert_ = true;
   std::uint64_t events_ = 0;
 
@@ -65,7 +65,7 @@ class Evaluation {
   OffPolicyEstimator logged_;
   OffPolicyEstimator uniform_;
   OffPolicyEstimator proposed_;
-  absl::flat_hash_map<std::uint64_t, JudgedPanel> panels_;
+  absl::flat_hash_map<std::uint64_t, JudgedGroup> groups_;
 };
 
 }  // namespace fedbandit

@@ -25,7 +25,7 @@ class Student {
 
   void learn(const LoggedEvent& event, double reward, Learning learning) {
     if (learning == Learning::none) return;
-    if (learning == Learning::cautious) decision_.centre = 0;
+    if (learning == Learning::cautious) decision_.reward_baseline = 0;
     const ModelDefinition& definition = *model_.definition();
     if (event.source != LoggedEvent::Source::reported && definition.default_reward == reward) {
       return model_.count(query_, decision_);

@@ -15,7 +15,7 @@ struct Review {
   double reward;
   const Query& query;
   const Decision& decision;  // The logged action, among the model's own probabilities.
-  std::span<const Voice> voices;
+  std::span<const GroupAdvice> advice;
 };
 
 // A log says nothing of advice that its logger never followed, so learning must assume something.

@@ -105,15 +105,15 @@ class Replay {
       const auto on_node = [node](const std::unique_ptr<Turn>& turn) { return turn->node == node; };
       if (std::any_of(batch_.begin(), first, on_node)) continue;
       queries_.clear();
-      tickets_.clear();
+      random_bits_.clear();
       decisions_.clear();
       for (auto turn = first; turn != batch_.end(); ++turn) {
         if (!on_node(*turn)) continue;
         queries_.push_back(&(*turn)->query);
-        tickets_.push_back(random_at(settings_.seed, (*turn)->index));
+        random_bits_.push_back(random_at(settings_.seed, (*turn)->index));
         decisions_.push_back(&(*turn)->decision);
       }
-      cluster_.model(node).decide(queries_, tickets_, decisions_);
+      cluster_.model(node).decide(queries_, random_bits_, decisions_);
     }
   }
 
@@ -181,7 +181,7 @@ class Replay {
   std::deque<std::unique_ptr<Turn>> waiting_;
   std::vector<std::unique_ptr<Turn>> spare_;
   std::vector<const Query*> queries_;
-  std::vector<std::uint64_t> tickets_;
+  std::vector<std::uint64_t> random_bits_;
   std::vector<Decision*> decisions_;
 };
 

@@ -60,7 +60,7 @@ class LinkClient::State {
     connection_ = std::make_shared<FrameClient>(
         loop_, settings_.patience, kLargestAdmission,
         FrameClient::Callbacks{
-            .on_opened = [this] { attempt([this] { knock(); }); },
+            .on_opened = [this] { attempt([this] { join(); }); },
             .on_answers = [this](std::span<const Frame> answers) { on_answer(answers.front()); },
             .on_lost = [this](const std::string& reason) { fail({Code::unavailable, reason}); }});
     connection_->connect(settings_.coordinator, &tls_, {});
@@ -71,7 +71,7 @@ class LinkClient::State {
     return token_.pin.empty() ? kept_pin_ : token_.pin;
   }
 
-  void knock() {
+  void join() {
     const std::string key = peer_fingerprint(session());
     if (!pin().empty() && key != pin()) {
       const std::string cure = token_.pin.empty()
@@ -83,9 +83,9 @@ class LinkClient::State {
                       settings_.coordinator.text(), key.substr(0, kShownKeyDigits),
                       pin().substr(0, kShownKeyDigits), cure));
     }
-    connection_->send(write_message<wire::Knock>([this](wire::Knock::Builder knock) {
+    connection_->send(write_message<wire::JoinRequest>([this](wire::JoinRequest::Builder join) {
       if (!token_.secret.empty())
-        knock.setProof(prove_secret(session(), LinkEnd::node, token_.secret));
+        join.setProof(prove_secret(session(), LinkEnd::node, token_.secret));
     }));
   }
 

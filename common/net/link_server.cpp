@@ -28,7 +28,7 @@ class LinkHandler final : public FrameHandler {
 
   // The session hands over one frame at a time.
   void on_frames(std::span<const Frame> frames) override {
-    if (!membership_) return answer_knock(frames.front());
+    if (!membership_) return answer_join(frames.front());
     settings_.on_request(peer_, frames.front(), [session = session_](std::string_view reply) {
       session->answer(reply, 1);
     });
@@ -43,12 +43,13 @@ class LinkHandler final : public FrameHandler {
   }
 
  private:
-  void answer_knock(Frame frame) {
+  void answer_join(Frame frame) {
     ssl_st& tls = session_->socket().tls_session();
     const std::string expected = prove_secret(tls, LinkEnd::node, settings_.join_secret);
-    const bool proved = read_message<wire::Knock>(bytes_of(frame), [&](wire::Knock::Reader knock) {
-      return !settings_.join_secret.empty() && same_secret(view_of(knock.getProof()), expected);
-    });
+    const bool proved =
+        read_message<wire::JoinRequest>(bytes_of(frame), [&](wire::JoinRequest::Reader join) {
+          return !settings_.join_secret.empty() && same_secret(view_of(join.getProof()), expected);
+        });
     peer_ = {peer_fingerprint(tls), proved, session_->socket().peer()};
     const std::optional<Refusal> refusal = settings_.admit(peer_);
 

@@ -7,7 +7,7 @@ $import "/capnp/c++.capnp".namespace("fedbandit::wire");
 struct Decision {
   action @0 :UInt16;
   probability @1 :Float64;
-  ticket @2 :UInt64;
+  randomBits @2 :UInt64;
   probabilities @3 :Data;  # Float32.
 
   learnerFingerprint @4 :UInt64;
@@ -18,16 +18,16 @@ struct Decision {
   frozen @9 :Bool;
 
   partition @10 :UInt64;
-  centre @11 :Float64;  # NaN if there was none.
-  envy @12 :Float64;
-  damping @13 :Float64;
+  rewardBaseline @11 :Float64;  # NaN if there was none.
+  baselineGap @12 :Float64;
+  implicitExploration @13 :Float64;
   disagreement @14 :Float64;
 
   # The arrays that only learning reads, end to end in the order of their lengths below.
   columns @15 :Data;
   support @16 :UInt32;  # Float64.
   experts @17 :UInt32;  # UInt64.
-  panels @18 :UInt32;   # Four UInt32 each.
+  groups @18 :UInt32;   # Four UInt32 each.
   agreed @19 :UInt32;   # UInt64.
   shares @20 :UInt32;   # Float32.
   actions @21 :UInt32;  # UInt16.

@@ -51,7 +51,7 @@ void take(capnp::Data::Reader& bytes, std::size_t length, Column& column) {
 void encode(const Decision& decision, wire::Decision::Builder builder) {
   builder.setAction(decision.action);
   builder.setProbability(decision.probability);
-  builder.setTicket(decision.ticket);
+  builder.setRandomBits(decision.random_bits);
   capnp::byte* out = builder.initProbabilities(bytes_in(decision.probabilities)).begin();
   put(decision.probabilities, out);
 
@@ -65,18 +65,18 @@ void encode(const Decision& decision, wire::Decision::Builder builder) {
 
   builder.setOrdinal(decision.ordinal);
   builder.setPartition(decision.partition);
-  builder.setCentre(decision.centre.value_or(kNone));
-  builder.setEnvy(decision.envy);
-  builder.setDamping(decision.damping);
+  builder.setRewardBaseline(decision.reward_baseline.value_or(kNone));
+  builder.setBaselineGap(decision.baseline_gap);
+  builder.setImplicitExploration(decision.implicit_exploration);
   builder.setDisagreement(decision.disagreement);
 
   const AdviceRecord& advice = decision.advice;
-  const capnp::uint size = bytes_in(decision.support, advice.experts, advice.panels, advice.agreed,
+  const capnp::uint size = bytes_in(decision.support, advice.experts, advice.groups, advice.agreed,
                                     advice.shares, advice.actions, advice.names);
   out = builder.initColumns(size).begin();
   builder.setSupport(put(decision.support, out));
   builder.setExperts(put(advice.experts, out));
-  builder.setPanels(put(advice.panels, out));
+  builder.setGroups(put(advice.groups, out));
   builder.setAgreed(put(advice.agreed, out));
   builder.setShares(put(advice.shares, out));
   builder.setActions(put(advice.actions, out));
@@ -86,7 +86,7 @@ void encode(const Decision& decision, wire::Decision::Builder builder) {
 void decode(wire::Decision::Reader reader, Decision& decision) {
   decision.action = reader.getAction();
   decision.probability = reader.getProbability();
-  decision.ticket = reader.getTicket();
+  decision.random_bits = reader.getRandomBits();
   capnp::Data::Reader bytes = reader.getProbabilities();
   take(bytes, bytes.size() / sizeof(float), decision.probabilities);
 
@@ -99,16 +99,16 @@ void decode(wire::Decision::Reader reader, Decision& decision) {
 
   decision.ordinal = reader.getOrdinal();
   decision.partition = reader.getPartition();
-  decision.centre = unless_none(reader.getCentre());
-  decision.envy = reader.getEnvy();
-  decision.damping = reader.getDamping();
+  decision.reward_baseline = unless_none(reader.getRewardBaseline());
+  decision.baseline_gap = reader.getBaselineGap();
+  decision.implicit_exploration = reader.getImplicitExploration();
   decision.disagreement = reader.getDisagreement();
 
   AdviceRecord& advice = decision.advice;
   bytes = reader.getColumns();
   take(bytes, reader.getSupport(), decision.support);
   take(bytes, reader.getExperts(), advice.experts);
-  take(bytes, reader.getPanels(), advice.panels);
+  take(bytes, reader.getGroups(), advice.groups);
   take(bytes, reader.getAgreed(), advice.agreed);
   take(bytes, reader.getShares(), advice.shares);
   take(bytes, reader.getActions(), advice.actions);

@@ -16,7 +16,7 @@ struct Record {
   union {
     decided :group {
       request @4 :Request;   # With its id, whoever chose it.
-      menu @5 :UInt64;       # Names the model's own actions, if the request used them.
+      actionSet @5 :UInt64;       # Names the model's own actions, if the request used them.
       decision @6 :Decision;
       windowMs @7 :Int64;
       deferred @8 :Bool;     # Nothing is learnt from it until it is activated.

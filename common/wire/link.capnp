@@ -4,7 +4,7 @@
 
 $import "/capnp/c++.capnp".namespace("fedbandit::wire");
 
-struct Knock {
+struct JoinRequest {
   proof @0 :Text;  # Left out by a node that has no join token.
 }
 

@@ -32,7 +32,7 @@ struct ModelState {
   name @0 :Text;
   epoch @1 :UInt64;
   source @2 :ModelSource;
-  tally @3 :List(Section);
+  statistics @3 :List(Section);
 }
 
 struct Delta {

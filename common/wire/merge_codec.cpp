@@ -15,7 +15,7 @@ constexpr std::uint32_t kProtocol = 1;
 
 using WireModel = wire::ModelState::Builder;
 
-void encode_section(const Tally::value_type& named, wire::Section::Builder out) {
+void encode_section(const SufficientStatistics::value_type& named, wire::Section::Builder out) {
   const auto& [name, section] = named;
   out.setName(as_data(name));
   out.setBasis(as_data(section.basis));
@@ -52,14 +52,14 @@ std::vector<double> numbers_of(capnp::Data::Reader data) {
   return numbers;
 }
 
-void encode(const Tally& tally, WireModel out) {
-  encode_each(tally, out.initTally(length_of(tally)), encode_section);
+void encode(const SufficientStatistics& statistics, WireModel out) {
+  encode_each(statistics, out.initStatistics(length_of(statistics)), encode_section);
 }
 
-Tally decode_tally(wire::ModelState::Reader in) {
-  Tally tally;
-  for (const auto entry : in.getTally()) {
-    Section& section = tally[std::string(view_of(entry.getName()))];
+SufficientStatistics decode_statistics(wire::ModelState::Reader in) {
+  SufficientStatistics statistics;
+  for (const auto entry : in.getStatistics()) {
+    Section& section = statistics[std::string(view_of(entry.getName()))];
     section.basis = numbers_of(entry.getBasis());
     for (const auto block : entry.getBlocks()) {
       section.blocks.emplace_hint(section.blocks.end(),
@@ -67,7 +67,7 @@ Tally decode_tally(wire::ModelState::Reader in) {
                                   numbers_of(block.getValues()));
     }
   }
-  return tally;
+  return statistics;
 }
 
 void encode(const ModelSource& source, wire::ModelSource::Builder out) {
@@ -95,14 +95,14 @@ void encode(const Delta& delta, wire::Delta::Builder out) {
               [](const auto& part, WireModel entry) {
                 entry.setName(as_text(part.first));
                 entry.setEpoch(part.second.epoch);
-                encode(part.second.tally, entry);
+                encode(part.second.statistics, entry);
               });
 }
 
 Delta decode(wire::Delta::Reader in) {
   Delta delta{.origin = in.getOrigin(), .sequence = in.getSequence()};
   for (const auto model : in.getModels()) {
-    delta.models[model.getName()] = {model.getEpoch(), decode_tally(model)};
+    delta.models[model.getName()] = {model.getEpoch(), decode_statistics(model)};
   }
   return delta;
 }
@@ -182,7 +182,7 @@ MergeReply decode_merge_reply(std::string_view message) {
       ModelChange& change = reply.changes.models[model.getName()];
       change.epoch = model.getEpoch();
       if (model.hasSource()) change.source = decode(model.getSource());
-      change.totals = decode_tally(model);
+      change.totals = decode_statistics(model);
     }
     return reply;
   });

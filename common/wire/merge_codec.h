@@ -10,7 +10,8 @@
 
 namespace fedbandit {
 
-// Decoding throws Error if the input is malformed. It does not check the numbers: see check(Tally).
+// Decoding throws Error if the input is malformed. It does not check the numbers: see
+// check(SufficientStatistics).
 
 std::string encode(const MergeRequest& request);
 std::string encode(const MergeReply& reply);
@@ -20,10 +21,10 @@ MergeReply decode_merge_reply(std::string_view message);
 // The parts that checkpoints and the stores share.
 void encode(const Delta& delta, wire::Delta::Builder out);
 void encode(const ModelSource& source, wire::ModelSource::Builder out);
-void encode(const Tally& tally, wire::ModelState::Builder out);
+void encode(const SufficientStatistics& statistics, wire::ModelState::Builder out);
 Delta decode(wire::Delta::Reader in);
 ModelSource decode(wire::ModelSource::Reader in);
-Tally decode_tally(wire::ModelState::Reader in);
+SufficientStatistics decode_statistics(wire::ModelState::Reader in);
 
 capnp::Data::Reader as_data(std::span<const double> numbers);
 std::vector<double> numbers_of(capnp::Data::Reader data);

@@ -6,12 +6,12 @@ $import "/capnp/c++.capnp".namespace("fedbandit::wire");
 using import "merge.capnp".ModelState;
 using import "merge.capnp".Numbers;
 
-struct TallyPart {
+struct StatisticsPart {
   section @0 :Data;
   name @1 :Data;
   union {
     basis @2 :Numbers;
-    note @3 :Data;
+    cache @3 :Data;
     sum :group {
       size @4 :UInt32;
       cluster @5 :Numbers;
@@ -31,10 +31,10 @@ struct NodeState {
   run @5 :UInt64;             # The last one, whose records the spool may hold.
   journalStart @6 :UInt64;    # The oldest record kept.
   journalPending @7 :UInt64;  # The oldest decision still remembered.
-  journalLearnt @8 :UInt64;   # The tallies hold every record before this, and none after.
-  books @9 :List(Book);
+  journalLearnt @8 :UInt64;   # The statistics hold every record before this, and none after.
+  joiners @9 :List(Joiner);
 
-  struct Book {
+  struct Joiner {
     model @0 :Text;
     firstSerial @1 :UInt64;
     voidBefore @2 :UInt64;

@@ -93,15 +93,15 @@ void name_experts(Settings::List& experts) {
   }
 }
 
-// An expert that lists no panel takes its names from requests, so any name may turn up.
+// An expert that lists no group takes its names from requests, so any name may turn up.
 bool may_have_member(const Expert& expert, std::string_view name) {
-  const std::vector<Roster> rosters = expert.rosters();
-  for (const auto& [panel, members] : rosters) {
+  const std::vector<GroupSpec> group_specs = expert.group_specs();
+  for (const auto& [group, members] : group_specs) {
     for (std::size_t member = 0; member < members; ++member) {
-      if ((members == 1 ? panel : expert.member_name(panel, member)) == name) return true;
+      if ((members == 1 ? group : expert.member_name(group, member)) == name) return true;
     }
   }
-  return rosters.empty();
+  return group_specs.empty();
 }
 
 void read_experts(Settings& settings, std::span<const std::string> listed_actions,

@@ -27,7 +27,7 @@ struct ExpertDefinition {
   std::string kind;
   std::string name;  // Unique in the model; the kind unless the configuration says otherwise.
   // Covers the expert's own settings and files, and the model's settings that give its sums their
-  // meaning. Its sections of the tally are named by it, so unlike things are never added.
+  // meaning. Its sections of the statistics are named by it, so unlike things are never added.
   std::uint64_t fingerprint = 0;
   std::shared_ptr<const Settings> settings;
 };
@@ -40,7 +40,8 @@ struct ModelDefinition {
   ModelSource source;
   std::uint64_t fingerprint = 0;  // Covers everything.
   // Covers the settings under which all learning starts afresh: `algorithm`, `reward_range`,
-  // `full_feedback` and `partition_by`. The learner's own sections of the tally are named by it.
+  // `full_feedback` and `partition_by`. The learner's own sections of the statistics are named by
+  // it.
   std::uint64_t learner_fingerprint = 0;
 
   Algorithm algorithm = Algorithm::exp4_centred;

@@ -8,22 +8,23 @@
 
 namespace fedbandit {
 
-Decider::Decider(Knowledge& knowledge) : knowledge_(knowledge), advice_(knowledge.advisers.size()) {
-  const ModelDefinition& model = *knowledge.definition;
+Decider::Decider(ModelState& state) : state_(state), advice_(state.experts.size()) {
+  const ModelDefinition& model = *state.definition;
   terms_ = {.learner_fingerprint = model.learner_fingerprint,
             .reward_min = model.reward_min,
             .reward_max = model.reward_max,
             .default_reward = model.default_reward,
             .full_feedback = model.full_feedback,
             .frozen = model.mode == Mode::frozen};
-  for (const Adviser& adviser : knowledge.advisers) fingerprints_.push_back(adviser.fingerprint());
+  for (const ExpertState& entry : state.experts) fingerprints_.push_back(entry.fingerprint());
 }
 
-void Decider::decide(std::span<const Query* const> queries, std::span<const std::uint64_t> tickets,
+void Decider::decide(std::span<const Query* const> queries,
+                     std::span<const std::uint64_t> random_bits,
                      std::span<Decision* const> decisions) {
   for (std::size_t i = 0; i < queries.size(); ++i) {
-    decisions[i]->ordinal = knowledge_.totals.own_decisions() + i;
-    decisions[i]->ticket = tickets[i];
+    decisions[i]->ordinal = state_.totals.own_decisions() + i;
+    decisions[i]->random_bits = random_bits[i];
   }
   for (std::size_t first = 0; first < queries.size();) {
     const std::size_t left = queries.size() - first;
@@ -37,27 +38,27 @@ void Decider::decide_batch(std::span<const Query* const> queries,
                            std::span<Decision* const> decisions) {
   constexpr double kNanosecondsPerNumber = 0.5;
   ask(queries);
-  for (std::size_t i = 0; i < queries.size(); ++i) hear(*queries[i], i, *decisions[i]);
-  const double nanoseconds = kNanosecondsPerNumber * static_cast<double>(hearings_[0].size);
+  for (std::size_t i = 0; i < queries.size(); ++i) gather(*queries[i], i, *decisions[i]);
+  const double nanoseconds = kNanosecondsPerNumber * static_cast<double>(scratches_[0].size);
   parallel_for(queries.size(), nanoseconds, [&](std::size_t first, std::size_t last) {
     for (std::size_t i = first; i < last; ++i) {
       Decision& decision = *decisions[i];
-      const std::span<const double> probabilities = hearings_[i].mix(queries[i]->action_count());
-      decision.action = sample(probabilities, decision.ticket);
+      const std::span<const double> probabilities = scratches_[i].mix(queries[i]->action_count());
+      decision.action = sample(probabilities, decision.random_bits);
       decision.probability = probabilities[decision.action];
-      record(hearings_[i], probabilities, decision);
+      record(scratches_[i], probabilities, decision);
     }
   });
 }
 
-std::span<const Voice> Decider::review(const Query& query, Decision& decision) {
+std::span<const GroupAdvice> Decider::review(const Query& query, Decision& decision) {
   const Query* const only = &query;
   ask({&only, 1});
-  hear(query, 0, decision);
-  decision.ordinal = knowledge_.totals.own_decisions();
-  Hearing& hearing = hearings_[0];
-  record(hearing, hearing.mix(query.action_count()), decision);
-  return hearing.voices;
+  gather(query, 0, decision);
+  decision.ordinal = state_.totals.own_decisions();
+  DecisionScratch& scratch = scratches_[0];
+  record(scratch, scratch.mix(query.action_count()), decision);
+  return scratch.advice;
 }
 
 // The size of advice is known only once some has been given, so the first query goes alone.
@@ -69,71 +70,72 @@ std::size_t Decider::batch_limit() const {
 }
 
 void Decider::ask(std::span<const Query* const> queries) {
-  if (hearings_.size() < queries.size()) hearings_.resize(queries.size());
+  if (scratches_.size() < queries.size()) scratches_.resize(queries.size());
   for (std::size_t entry = 0; entry < advice_.size(); ++entry) {
     if (advice_[entry].size() < queries.size()) advice_[entry].resize(queries.size());
     const std::span<Advice> advice(advice_[entry].data(), queries.size());
     for (Advice& each : advice) each.clear();
-    knowledge_.advisers[entry].expert().advise(queries, advice);
+    state_.experts[entry].expert().advise(queries, advice);
   }
 }
 
-void Decider::hear(const Query& query, std::size_t position, Decision& decision) {
-  Partition& partition = knowledge_.partitions.of(query.context());
-  const Outlook& outlook = partition.outlook();
-  Hearing& hearing = hearings_[position];
-  hearing.outlook = &outlook;
-  hearing.voices.clear();
-  hearing.accounts.clear();
-  hearing.weighted.clear();
-  hearing.size = 0;
+void Decider::gather(const Query& query, std::size_t position, Decision& decision) {
+  Partition& partition = state_.partitions.of(query.context());
+  const PolicyParameters& parameters = partition.parameters();
+  DecisionScratch& scratch = scratches_[position];
+  scratch.parameters = &parameters;
+  scratch.advice.clear();
+  scratch.group_states.clear();
+  scratch.weighted.clear();
+  scratch.size = 0;
   for (std::size_t entry = 0; entry < advice_.size(); ++entry) {
-    Adviser& adviser = knowledge_.advisers[entry];
-    for (const Panel& panel : advice_[entry][position].panels()) {
-      Account& account = knowledge_.account(adviser, panel);
-      Weights& weights = account.weights(partition.key());
-      weights.refresh(outlook, scratch_);
-      hearing.voices.push_back({entry, &adviser.expert(), &panel});
-      hearing.accounts.push_back(&account);
-      hearing.weighted.push_back({&panel, &weights});
-      hearing.size += panel.picks.size() + panel.shares.size();
+    ExpertState& expert = state_.experts[entry];
+    for (const ExpertGroup& group : advice_[entry][position].groups()) {
+      GroupState& group_state = state_.group_state(expert, group);
+      GroupWeights& weights = group_state.weights(partition.key());
+      weights.refresh(parameters, refresh_scratch_);
+      scratch.advice.push_back({entry, &expert.expert(), &group});
+      scratch.group_states.push_back(&group_state);
+      scratch.weighted.push_back({&group, &weights});
+      scratch.size += group.picks.size() + group.shares.size();
     }
   }
   const std::size_t bytes =
-      sizeof(Advice) + hearing.voices.size() * sizeof(Panel) + hearing.size * sizeof(float);
+      sizeof(Advice) + scratch.advice.size() * sizeof(ExpertGroup) + scratch.size * sizeof(float);
   widest_advice_bytes_ = std::max(widest_advice_bytes_, bytes);
 
   // Plain EXP4 credits a reward's shortfall from 1. That favours whatever is not tried, so it
   // would mislead in shadow mode, where most advice never is.
-  const ModelDefinition& model = *knowledge_.definition;
+  const ModelDefinition& model = *state_.definition;
   const bool centred = model.algorithm == Algorithm::exp4_centred || model.mode == Mode::shadow;
   decision.partition = partition.key();
-  decision.centre = centred ? outlook.centre : 1;
-  decision.envy = outlook.envy;
-  decision.damping = outlook.damping;
+  decision.reward_baseline = centred ? parameters.reward_baseline : 1;
+  decision.baseline_gap = parameters.baseline_gap;
+  decision.implicit_exploration = parameters.implicit_exploration;
 }
 
-// The baseline's advice in shadow mode, and otherwise the blend.
-std::span<const double> Decider::Hearing::mix(std::size_t actions) {
-  blend.mix(weighted, *outlook, actions);
-  const auto found = std::ranges::find_if(
-      accounts, [](const Account* account) { return account->baseline.has_value(); });
-  if (found == accounts.end()) return blend.probabilities();
-  const Panel& panel = *voices[found - accounts.begin()].panel;
+// The baseline's advice in shadow mode, and otherwise the mixture.
+std::span<const double> Decider::DecisionScratch::mix(std::size_t actions) {
+  mixture.mix(weighted, *parameters, actions);
+  const auto found = std::ranges::find_if(group_states, [](const GroupState* group_state) {
+    return group_state->baseline.has_value();
+  });
+  if (found == group_states.end()) return mixture.probabilities();
+  const ExpertGroup& group = *advice[found - group_states.begin()].group;
   const std::size_t member = *(*found)->baseline;
   baseline_shares.assign(actions, 0);
-  if (!panel.picks.empty()) baseline_shares[panel.picks[member]] = 1;
-  for (std::size_t k = 0; k < panel.actions.size(); ++k) {
-    baseline_shares[panel.actions[k]] = panel.shares[k * panel.members + member];
+  if (!group.picks.empty()) baseline_shares[group.picks[member]] = 1;
+  for (std::size_t k = 0; k < group.actions.size(); ++k) {
+    baseline_shares[group.actions[k]] = group.shares[k * group.members + member];
   }
   const double total = std::accumulate(baseline_shares.begin(), baseline_shares.end(), 0.0);
   for (double& share : baseline_shares) share /= total;
   return baseline_shares;
 }
 
-void Decider::record(const Hearing& hearing, std::span<const double> probabilities,
+void Decider::record(const DecisionScratch& scratch, std::span<const double> probabilities,
                      Decision& decision) const {
-  decision.disagreement = hearing.blend.disagreement();
+  decision.disagreement = scratch.mixture.disagreement();
   decision.terms = terms_;
   decision.probabilities.resize(probabilities.size());
   float* const logged = decision.probabilities.data();
@@ -145,21 +147,21 @@ void Decider::record(const Hearing& hearing, std::span<const double> probabiliti
   decision.support.clear();
   if (terms_.full_feedback) {
     for (std::size_t i = 0; i < probabilities.size(); ++i) {
-      hearing.blend.append_support(i, decision.support);
+      scratch.mixture.append_support(i, decision.support);
     }
   } else {
-    hearing.blend.append_support(decision.action, decision.support);
+    scratch.mixture.append_support(decision.action, decision.support);
   }
 
   AdviceRecord& advice = decision.advice;
   advice.experts = fingerprints_;
-  advice.panels.clear();
+  advice.groups.clear();
   advice.names.clear();
   advice.agreed.clear();
   advice.shares.clear();
   advice.actions.clear();
-  for (std::size_t i = 0; i < hearing.voices.size(); ++i) {
-    record_panel(hearing.voices[i].entry, hearing.accounts[i]->name(), *hearing.voices[i].panel,
+  for (std::size_t i = 0; i < scratch.advice.size(); ++i) {
+    record_group(scratch.advice[i].entry, scratch.group_states[i]->name(), *scratch.advice[i].group,
                  decision);
   }
 }

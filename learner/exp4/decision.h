@@ -19,19 +19,19 @@ struct Terms {
   bool frozen = false;
 };
 
-// Where one panel's advice lies in the columns of an AdviceRecord.
-struct PanelRecord {
+// Where one group's advice lies in the columns of an AdviceRecord.
+struct GroupRecord {
   std::uint32_t expert;  // An index into `experts`.
   std::uint32_t name_size;
   std::uint32_t members;
   std::uint32_t actions;  // How many actions it gave shares of, or 0 if it gave picks.
 };
 
-// As much of the advice as a reward needs, panel after panel. That is what was said of the chosen
+// As much of the advice as a reward needs, group after group. That is what was said of the chosen
 // action, or with full feedback all that was said.
 struct AdviceRecord {
   std::vector<std::uint64_t> experts;  // The fingerprint of each of the model's experts.
-  std::vector<PanelRecord> panels;
+  std::vector<GroupRecord> groups;
   std::string names;
   std::vector<std::uint64_t> agreed;  // A bit for each member that picked the chosen action.
   std::vector<float> shares;
@@ -43,16 +43,18 @@ struct AdviceRecord {
 struct Decision {
   ActionIndex action = 0;
   double probability = 0;
-  std::uint64_t ticket = 0;          // The random bits that drew the action.
+  std::uint64_t random_bits = 0;     // Those that drew the action.
   std::vector<float> probabilities;  // Of each of the query's actions, for the log.
 
   Terms terms;
   std::uint64_t ordinal = 0;  // How many decisions its node had made before it.
   std::uint64_t partition = 0;
-  std::optional<double> centre;  // The scaled reward that was expected, if any was.
-  double envy = 0;               // How much more the cluster earns than was expected here.
-  double damping = 0;            // Added to the probability before a gain is divided by it.
-  double disagreement = 0;       // S.
+  // A reward x is learnt as the gain (x - b) / (probability + gamma). The baseline b is the scaled
+  // reward that was expected, if any was. gamma is implicit exploration, as in EXP3-IX.
+  std::optional<double> reward_baseline;
+  double implicit_exploration = 0;
+  double baseline_gap = 0;  // By how much the best view's mean reward exceeds b.
+  double disagreement = 0;  // S, the sum over the actions of the largest share that each was given.
   // For the chosen action, or with full feedback for each: what each view gave it, then what their
   // mixture gave it before exploration.
   std::vector<double> support;

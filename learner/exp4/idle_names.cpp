@@ -4,36 +4,36 @@
 #include <set>
 #include <vector>
 
-#include "learner/exp4/knowledge.h"
+#include "learner/exp4/model_state.h"
 
 namespace fedbandit {
 namespace {
 
 using Name = NameUse::key_type;
 
-NameUse partition_use(const Knowledge& knowledge) {
+NameUse partition_use(const ModelState& state) {
   const std::string section =
-      section_prefix(knowledge.definition->learner_fingerprint) + Partitions::kSection;
+      section_prefix(state.definition->learner_fingerprint) + Partitions::kSection;
   NameUse use;
-  for (const auto& [name, moments] : knowledge.partitions.cluster_moments()) {
+  for (const auto& [name, moments] : state.partitions.cluster_moments()) {
     use[{section, name}] = moments[Moment::kDecisions];
   }
   return use;
 }
 
-std::string section_of(const Adviser& adviser, const char* name) {
-  return section_prefix(adviser.fingerprint()) + name;
+std::string section_of(const ExpertState& entry, const char* name) {
+  return section_prefix(entry.fingerprint()) + name;
 }
 
-NameUse expert_use(const Knowledge& knowledge) {
+NameUse expert_use(const ModelState& state) {
   NameUse use;
-  for (const Adviser& adviser : knowledge.advisers) {
-    const std::string section = section_of(adviser, Adviser::kEvidenceSection);
-    for (const auto& [id, sum] : adviser.evidence().sums()) {
-      const std::size_t members = Evidence::members_in(id.size);
-      if (members != 0) use[{section, id.name}] += Evidence::read(sum, members).w;
+  for (const ExpertState& entry : state.experts) {
+    const std::string section = section_of(entry, ExpertState::kSnipsSection);
+    for (const auto& [id, sum] : entry.snips().sums()) {
+      const std::size_t members = SnipsAccumulator::members_in(id.size);
+      if (members != 0) use[{section, id.name}] += SnipsAccumulator::read(sum, members).w;
     }
-    for (const Roster& roster : adviser.expert().rosters()) use.erase({section, roster.panel});
+    for (const GroupSpec& spec : entry.expert().group_specs()) use.erase({section, spec.group});
   }
   return use;
 }
@@ -51,25 +51,25 @@ std::set<Name> pick_idle(const NameUse& now, const NameUse& before, std::size_t 
 
 }  // namespace
 
-BlockNames find_idle_names(const Knowledge& knowledge, NameUse& use) {
-  NameUse partitions = partition_use(knowledge);
-  NameUse experts = expert_use(knowledge);
+BlockNames find_idle_names(const ModelState& state, NameUse& use) {
+  NameUse partitions = partition_use(state);
+  NameUse experts = expert_use(state);
   BlockNames blocks;
   std::set<std::string, std::less<>> idle_partitions;
-  for (const auto& [section, name] : pick_idle(partitions, use, knowledge.limits.partitions)) {
+  for (const auto& [section, name] : pick_idle(partitions, use, state.limits.partitions)) {
     blocks[section].insert(name);
     idle_partitions.insert(name);
   }
-  const std::set<Name> idle_experts = pick_idle(experts, use, knowledge.limits.named_experts);
+  const std::set<Name> idle_experts = pick_idle(experts, use, state.limits.named_experts);
   for (const auto& [section, name] : idle_experts) blocks[section].insert(name);
 
-  for (const Adviser& adviser : knowledge.advisers) {
-    const std::string evidence = section_of(adviser, Adviser::kEvidenceSection);
-    for (const auto& [id, sum] : adviser.weights().sums()) {
-      const auto [partition, panel] = split_weights_name(id.name);
+  for (const ExpertState& entry : state.experts) {
+    const std::string snips = section_of(entry, ExpertState::kSnipsSection);
+    for (const auto& [id, sum] : entry.weights().sums()) {
+      const auto [partition, group] = split_weights_name(id.name);
       if (idle_partitions.contains(partition) ||
-          idle_experts.contains({evidence, std::string(panel)})) {
-        blocks[section_of(adviser, Adviser::kWeightsSection)].insert(id.name);
+          idle_experts.contains({snips, std::string(group)})) {
+        blocks[section_of(entry, ExpertState::kWeightsSection)].insert(id.name);
       }
     }
   }

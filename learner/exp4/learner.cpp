@@ -27,53 +27,53 @@ double gain_of(std::size_t column, std::span<const double> support, std::span<co
 
 double log_experts(const AdviceRecord& advice) {
   std::size_t experts = 0;
-  for (const PanelRecord& panel : advice.panels) experts += panel.members;
+  for (const GroupRecord& group : advice.groups) experts += group.members;
   return std::log(static_cast<double>(std::max<std::size_t>(experts, 1)));
 }
 
 }  // namespace
 
 template <class Visit>
-void Learner::for_each_account(const Decision& decision, Visit&& visit) {
-  for_each_panel(decision, [&](const RecordedPanel& panel) {
-    if (Adviser* const adviser = knowledge_.find_adviser(panel.expert)) {
-      visit(panel, adviser->open(panel.name, panel.members));
+void Learner::for_each_group_state(const Decision& decision, Visit&& visit) {
+  for_each_group(decision, [&](const RecordedGroup& group) {
+    if (ExpertState* const entry = state_.find_expert(group.expert)) {
+      visit(group, entry->open(group.name, group.members));
     }
   });
 }
 
 void Learner::count_decision(const Query& query, const Decision& decision) {
-  knowledge_.totals.count_decision(query.action(decision.action), decision.disagreement);
-  knowledge_.partitions.at(decision.partition).count_decision();
+  state_.totals.count_decision(query.action(decision.action), decision.disagreement);
+  state_.partitions.at(decision.partition).count_decision();
 }
 
 void Learner::add(const Query& query, const Decision& decision, const Outcome& change,
                   bool reported) {
-  knowledge_.totals.count_outcome(change, reported);
+  state_.totals.count_outcome(change, reported);
   const bool learns = !decision.terms.frozen && (change.count != 0 || change.reward != 0);
   const std::span<const double> support = chosen_support(decision);
-  // Even no change is added to the evidence, which lists an expert from its first advice.
-  for_each_account(decision, [&](const RecordedPanel& panel, Account& account) {
-    account.evidence().add(panel, decision, change);
+  // Even no change is added to the SNIPS sums, which list an expert from its first advice.
+  for_each_group_state(decision, [&](const RecordedGroup& group, GroupState& group_state) {
+    group_state.snips().add(group, decision, change);
     if (!learns) return;
-    const std::span<double> gains = account.weights(decision.partition).gains();
-    panel.for_each_backer(decision.action,
-                          [gains, gain = change.gain](std::size_t member, double share) {
-                            gains[member] += share * gain;
-                          });
+    const std::span<double> gains = group_state.weights(decision.partition).gains();
+    group.for_each_supporter(decision.action,
+                             [gains, gain = change.gain](std::size_t member, double share) {
+                               gains[member] += share * gain;
+                             });
     gains.back() += support[kMixture] * change.gain;
   });
   if (!learns) return;
   learn_moments(decision, change, support, {&change.view_gain, 1});
-  Lesson lesson{query,         decision.action,      change.count,
-                change.reward, decision.probability, decision.ticket};
-  if (reported) lesson.age = change.count == 0 ? decisions_since(decision) : 0;
-  teach(decision, lesson);
+  TrainingExample example{query,         decision.action,      change.count,
+                          change.reward, decision.probability, decision.random_bits};
+  if (reported) example.age = change.count == 0 ? decisions_since(decision) : 0;
+  teach(decision, example);
 }
 
 std::uint64_t Learner::decisions_since(const Decision& decision) const {
   const std::uint64_t next = decision.ordinal + 1;
-  return std::max(knowledge_.totals.own_decisions(), next) - next;
+  return std::max(state_.totals.own_decisions(), next) - next;
 }
 
 void Learner::replace(const Query& query, const Decision& decision, const Outcome& counted,
@@ -92,13 +92,13 @@ void Learner::replace(const Query& query, const Decision& decision, const Outcom
 
 void Learner::add_every(const Query& query, const Decision& decision) {
   const Outcome outcome = outcome_of(decision, rewards_[decision.action]);
-  knowledge_.totals.count_outcome(outcome, true);
+  state_.totals.count_outcome(outcome, true);
   const double mixture = gain_of(kMixture, decision.support, rewards_);
-  for_each_account(decision, [&](const RecordedPanel& panel, Account& account) {
-    account.evidence().add_every(panel, decision, rewards_, scratch_);
+  for_each_group_state(decision, [&](const RecordedGroup& group, GroupState& group_state) {
+    group_state.snips().add_every(group, decision, rewards_, scratch_);
     if (decision.terms.frozen) return;
-    const std::span<double> gains = account.weights(decision.partition).gains();
-    panel.for_each_share([&](std::size_t member, ActionIndex action, double share) {
+    const std::span<double> gains = group_state.weights(decision.partition).gains();
+    group.for_each_share([&](std::size_t member, ActionIndex action, double share) {
       gains[member] += share * rewards_[action];
     });
     gains.back() += mixture;
@@ -106,14 +106,14 @@ void Learner::add_every(const Query& query, const Decision& decision) {
   if (decision.terms.frozen) return;
   learn_moments(decision, outcome, decision.support, rewards_);
   for (std::size_t action = 0; action < rewards_.size(); ++action) {
-    teach(decision,
-          {query, static_cast<ActionIndex>(action), 1, rewards_[action], 1, decision.ticket, 0});
+    teach(decision, {query, static_cast<ActionIndex>(action), 1, rewards_[action], 1,
+                     decision.random_bits, 0});
   }
 }
 
 void Learner::learn_moments(const Decision& decision, const Outcome& change,
                             std::span<const double> support, std::span<const double> gains) {
-  Partition& partition = knowledge_.partitions.at(decision.partition);
+  Partition& partition = state_.partitions.at(decision.partition);
   partition.learn(change, decision.disagreement, log_experts(decision.advice));
   const double mixture = gain_of(kMixture, support, gains);
   partition.credit_views({gain_of(kCluster, support, gains) - mixture,
@@ -122,10 +122,10 @@ void Learner::learn_moments(const Decision& decision, const Outcome& change,
 }
 
 // An expert that was added after the decision never counted it, so it is spared the corrections.
-void Learner::teach(const Decision& decision, const Lesson& lesson) {
+void Learner::teach(const Decision& decision, const TrainingExample& example) {
   for (const std::uint64_t fingerprint : decision.advice.experts) {
-    if (Adviser* const adviser = knowledge_.find_adviser(fingerprint)) {
-      adviser->expert().learn(lesson);
+    if (ExpertState* const entry = state_.find_expert(fingerprint)) {
+      entry->expert().learn(example);
     }
   }
 }

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "learner/exp4/decision.h"
-#include "learner/exp4/knowledge.h"
+#include "learner/exp4/model_state.h"
 #include "learner/exp4/outcome.h"
 
 namespace fedbandit {
@@ -13,11 +13,11 @@ namespace fedbandit {
 // the order of rewards nor their delay changes what they add.
 class Learner {
  public:
-  explicit Learner(Knowledge& knowledge) : knowledge_(knowledge) {}
+  explicit Learner(ModelState& state) : state_(state) {}
 
   // Whether the sums that the decision was made for still exist.
   [[nodiscard]] bool accepts(const Decision& decision) const {
-    return decision.terms.learner_fingerprint == knowledge_.definition->learner_fingerprint;
+    return decision.terms.learner_fingerprint == state_.definition->learner_fingerprint;
   }
 
   void count_decision(const Query& query, const Decision& decision);
@@ -32,11 +32,11 @@ class Learner {
   void learn_moments(const Decision& decision, const Outcome& change,
                      std::span<const double> support, std::span<const double> gains);
   [[nodiscard]] std::uint64_t decisions_since(const Decision& decision) const;
-  void teach(const Decision& decision, const Lesson& lesson);
+  void teach(const Decision& decision, const TrainingExample& example);
   template <class Visit>
-  void for_each_account(const Decision& decision, Visit&& visit);
+  void for_each_group_state(const Decision& decision, Visit&& visit);
 
-  Knowledge& knowledge_;
+  ModelState& state_;
   std::vector<double> rewards_;  // Of every action, with full feedback.
   std::vector<double> scratch_;
 };

@@ -7,19 +7,19 @@
 #include "common/config/limits.h"
 #include "learner/definition/definition.h"
 #include "learner/exp4/decision.h"
+#include "learner/exp4/group_advice.h"
 #include "learner/exp4/idle_names.h"
 #include "learner/exp4/summary.h"
-#include "learner/exp4/voice.h"
 #include "learner/request/query.h"
-#include "learner/statistics/local_tally.h"
+#include "learner/statistics/local_statistics.h"
 
 namespace fedbandit {
 
-// EXP4 over one definition's experts. All its state is in the tally, which must outlive it and
+// EXP4 over one definition's experts. All its state is in the statistics, which must outlive it and
 // which merges may change between calls. It has no clock, no I/O and no randomness of its own.
 class Model {
  public:
-  Model(Definition definition, LocalTally& tally, const Limits& limits = {});
+  Model(Definition definition, LocalStatistics& statistics, const Limits& limits = {});
   ~Model();
 
   [[nodiscard]] const Definition& definition() const;
@@ -27,16 +27,16 @@ class Model {
   // Throws Error if the request cannot be decided. The query points into the request.
   void prepare(const Request& request, Query& query) const;
 
-  // Answers prepared queries with the same weights, each from its own random ticket. Adds to no
+  // Answers prepared queries with the same weights, each from its own random bits. Adds to no
   // sum.
-  void decide(std::span<const Query* const> queries, std::span<const std::uint64_t> tickets,
+  void decide(std::span<const Query* const> queries, std::span<const std::uint64_t> random_bits,
               std::span<Decision* const> decisions);
 
   // Makes the decision that a log describes, so that it can be learnt from like any other. Its
   // `probabilities` are those that this model would have drawn from. The advice that is returned is
   // valid until the next review() or decide(). Throws Error unless the probability is in (0, 1].
-  std::span<const Voice> review(const Query& query, ActionIndex action, double probability,
-                                std::uint64_t ticket, Decision& decision);
+  std::span<const GroupAdvice> review(const Query& query, ActionIndex action, double probability,
+                                      std::uint64_t random_bits, Decision& decision);
 
   // Counts a decision at once, with the default reward if there is one.
   void count(const Query& query, const Decision& decision);

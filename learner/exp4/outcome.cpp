@@ -35,7 +35,7 @@ void check_rewards(const Query& query, const Terms& terms, std::span<const Actio
 }  // namespace
 
 double importance(double probability) {
-  constexpr double kLeastProbability = 1e-18;  // Rarer than any ticket.
+  constexpr double kLeastProbability = 1e-18;  // Rarer than 53 random bits can draw.
   return 1 / std::max(probability, kLeastProbability);
 }
 
@@ -44,16 +44,16 @@ double scale_reward(const Terms& terms, double reward) {
 }
 
 Outcome outcome_of(const Decision& decision, double scaled_reward) {
-  const double excess = scaled_reward - decision.centre.value_or(scaled_reward);
-  const double surprise = std::max(excess, 0.0);
-  const double weight = importance(decision.probability + decision.damping);
+  const double excess = scaled_reward - decision.reward_baseline.value_or(scaled_reward);
+  const double upside = std::max(excess, 0.0);
+  const double weight = importance(decision.probability + decision.implicit_exploration);
   return {.count = 1,
           .reward = scaled_reward,
           .square = scaled_reward * scaled_reward,
-          .surprise = surprise,
-          .surprise_square = surprise * surprise,
+          .upside = upside,
+          .upside_square = upside * upside,
           .gain = excess * weight,
-          .view_gain = (excess - decision.envy) * weight};
+          .view_gain = (excess - decision.baseline_gap) * weight};
 }
 
 Outcome assumed_outcome(const Decision& decision) {

@@ -14,17 +14,17 @@ struct Outcome {
   double count = 0;
   double reward = 0;  // Scaled to [0, 1].
   double square = 0;
-  double surprise = 0;  // By how much the reward beat the centre, if it did.
-  double surprise_square = 0;
+  double upside = 0;  // max(reward - baseline, 0).
+  double upside_square = 0;
   double gain = 0;       // Credited to each expert in proportion to its share of the chosen action.
-  double view_gain = 0;  // Likewise to each view. It is measured from the centre plus the envy.
+  double view_gain = 0;  // Likewise to each view, with the baseline raised by its gap.
 
   Outcome operator-(const Outcome& other) const {
     return {count - other.count,
             reward - other.reward,
             square - other.square,
-            surprise - other.surprise,
-            surprise_square - other.surprise_square,
+            upside - other.upside,
+            upside_square - other.upside_square,
             gain - other.gain,
             view_gain - other.view_gain};
   }

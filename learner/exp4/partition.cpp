@@ -12,7 +12,7 @@ constexpr std::uint64_t kMissing = 0;
 constexpr std::uint64_t kOverflow = 1;
 
 // The mixer has only three views to choose from, and its rate must not decay while worlds change.
-constexpr double kMixerHaste = 4;
+constexpr double kTrustRate = 4;
 
 std::uint64_t key_of(const Features& context, std::string_view field) {
   if (field.empty()) return kMissing;
@@ -30,21 +30,22 @@ double changes_between_refreshes(const ModelDefinition& model, double changes) {
   return model.algorithm == Algorithm::exp4 ? 1 : std::clamp(changes / 256, 1.0, 16.0);
 }
 
-// Moves the centre from the cluster's mean reward to this site's. Damping makes untried advice look
-// as if it earned the centre, so a centre that is too low shuts that advice out, while one that is
-// too high only explores. So it rises with the recent mean but does not fall with it, and the views
-// are held to the best of the three means: a site that lags behind soon tries its own view.
-void recentre(const std::array<Moments, kViews>& moments, Outlook& outlook) {
+// Moves the baseline from the cluster's mean reward to this site's. Implicit exploration makes
+// untried advice look as if it earned the baseline, so a baseline that is too low shuts that advice
+// out, while one that is too high only explores. So it rises with the recent mean but does not fall
+// with it, and the views are held to the best of the three means: a site that lags behind soon
+// tries its own view.
+void localise_baseline(const std::array<Moments, kViews>& moments, PolicyParameters& parameters) {
   constexpr double kPriorEvents = 30;
-  const double cluster = *outlook.centre;
+  const double cluster = *parameters.reward_baseline;
   const auto mean = [&](View view) {
     return (moments[view][Moment::kReward] + kPriorEvents * cluster) /
            (std::max(moments[view][Moment::kEvents], 0.0) + kPriorEvents);
   };
   const double site = mean(kSite);
   const double recent = mean(kRecent);
-  outlook.centre = site + std::max(recent - cluster, 0.0);
-  outlook.envy = std::max({cluster, site, recent}) - *outlook.centre;
+  parameters.reward_baseline = site + std::max(recent - cluster, 0.0);
+  parameters.baseline_gap = std::max({cluster, site, recent}) - *parameters.reward_baseline;
 }
 
 }  // namespace
@@ -53,17 +54,17 @@ Partition::Partition(const ModelDefinition& model, LocalSection& section, std::u
     : model_(model),
       key_(key),
       moments_(section.sum(partition_name(key), Moment::kCount)),
-      note_(section.note(partition_name(key))) {
-  if (note_.read<State>().size() != 1) refresh(edit() = {});
+      cache_(section.cache(partition_name(key))) {
+  if (cache_.read<State>().size() != 1) refresh(edit() = {});
 }
 
-const Outlook& Partition::outlook() {
-  const Outlook& outlook = note_.read<State>()[0].outlook;
+const PolicyParameters& Partition::parameters() {
+  const PolicyParameters& parameters = cache_.read<State>()[0].parameters;
   const double changes = moments_.cluster(Moment::kChanges);
-  if (std::abs(changes - outlook.changes) >= changes_between_refreshes(model_, changes)) {
+  if (std::abs(changes - parameters.changes) >= changes_between_refreshes(model_, changes)) {
     refresh(edit());
   }
-  return outlook;
+  return parameters;
 }
 
 void Partition::learn(const Outcome& change, double disagreement, double log_experts) {
@@ -72,47 +73,48 @@ void Partition::learn(const Outcome& change, double disagreement, double log_exp
   moments[Moment::kEvents] += change.count;
   moments[Moment::kReward] += change.reward;
   moments[Moment::kSquare] += change.square;
-  moments[Moment::kSurprise] += change.surprise;
-  moments[Moment::kSurpriseSquare] += change.surprise_square;
+  moments[Moment::kUpside] += change.upside;
+  moments[Moment::kUpsideSquare] += change.upside_square;
   moments[Moment::kDisagreement] += change.count * disagreement;
   moments[Moment::kLogExperts] += change.count * log_experts;
 }
 
-void Partition::credit_views(const ByView& advantages) { edit().mixer.credit(advantages); }
+void Partition::credit_views(const ByView& advantages) { edit().fixed_share.credit(advantages); }
 
 void Partition::refresh(State& state) const {
   std::array<Moments, kViews> moments;
   moments_.read_cluster(moments[kCluster]);
   const Moments& cluster = moments[kCluster];
-  Outlook& outlook = state.outlook;
-  outlook = {.changes = cluster[Moment::kChanges], .events = cluster[Moment::kEvents]};
-  if (outlook.events >= 1) outlook.centre = cluster[Moment::kReward] / outlook.events;
+  PolicyParameters& parameters = state.parameters;
+  parameters = {.changes = cluster[Moment::kChanges], .events = cluster[Moment::kEvents]};
+  if (parameters.events >= 1)
+    parameters.reward_baseline = cluster[Moment::kReward] / parameters.events;
   if (model_.algorithm == Algorithm::exp4) {
-    outlook.eta[kCluster] = rates_of(cluster, model_).eta;
-    outlook.trust[kCluster] = 1;
+    parameters.eta[kCluster] = rates_of(cluster, model_).eta;
+    parameters.trust[kCluster] = 1;
     return;
   }
 
   moments_.read_site(moments[kSite]);
   // The partition has expired, and begun again.
-  if (outlook.changes < state.seen[Moment::kChanges]) state.seen = state.recent = {};
-  const Fade fade(outlook.events - state.seen[Moment::kEvents]);
+  if (parameters.changes < state.seen[Moment::kChanges]) state.seen = state.recent = {};
+  const ExponentialDecay decay(parameters.events - state.seen[Moment::kEvents]);
   for (std::size_t i = 0; i < Moment::kCount; ++i) {
-    state.recent[i] = fade(state.recent[i], cluster[i] - state.seen[i]);
+    state.recent[i] = decay(state.recent[i], cluster[i] - state.seen[i]);
   }
   state.seen = cluster;
   moments[kRecent] = state.recent;
 
-  if (outlook.centre) recentre(moments, outlook);
+  if (parameters.reward_baseline) localise_baseline(moments, parameters);
 
   std::array<Rates, kViews> rates;
   for (std::size_t view = 0; view < kViews; ++view) rates[view] = rates_of(moments[view], model_);
-  state.mixer.update(kMixerHaste * rates[kRecent].eta);
-  outlook.trust = state.mixer.trust();
+  state.fixed_share.update(kTrustRate * rates[kRecent].eta);
+  parameters.trust = state.fixed_share.trust();
   for (std::size_t view = 0; view < kViews; ++view) {
-    outlook.eta[view] = rates[view].eta;
-    outlook.exploration += outlook.trust[view] * rates[view].exploration;
-    outlook.damping += outlook.trust[view] * rates[view].damping;
+    parameters.eta[view] = rates[view].eta;
+    parameters.exploration += parameters.trust[view] * rates[view].exploration;
+    parameters.implicit_exploration += parameters.trust[view] * rates[view].implicit_exploration;
   }
 }
 

@@ -8,23 +8,23 @@
 #include <string_view>
 
 #include "learner/definition/definition.h"
-#include "learner/exp4/mixer.h"
+#include "learner/exp4/fixed_share.h"
 #include "learner/exp4/outcome.h"
 #include "learner/exp4/rates.h"
-#include "learner/statistics/local_tally.h"
+#include "learner/statistics/local_statistics.h"
 
 namespace fedbandit {
 
 // What decisions are made with until the next refresh.
-struct Outlook {
+struct PolicyParameters {
   double changes = -1;  // The moment of that name at the refresh, by which weights are dated.
   double events = 0;
   ByView eta{};
   ByView trust{};
   double exploration = 0;
-  double damping = 0;
-  std::optional<double> centre;  // Empty until there has been an event.
-  double envy = 0;
+  double implicit_exploration = 0;
+  std::optional<double> reward_baseline;  // Empty until there has been an event.
+  double baseline_gap = 0;
 };
 
 // The learner's state for one value of `partition_by`, apart from the weights.
@@ -34,7 +34,7 @@ class Partition {
 
   [[nodiscard]] std::uint64_t key() const { return key_; }
   // Refreshed first, if enough has been learnt since the last time.
-  const Outlook& outlook();
+  const PolicyParameters& parameters();
 
   void count_decision() { moments_.add()[Moment::kDecisions] += 1; }
   void learn(const Outcome& change, double disagreement, double log_experts);
@@ -42,19 +42,19 @@ class Partition {
 
  private:
   struct State {
-    Outlook outlook;
-    Mixer mixer;
+    PolicyParameters parameters;
+    FixedShare fixed_share;
     Moments seen{};
     Moments recent{};
   };
 
-  State& edit() { return note_.edit<State>(1)[0]; }
+  State& edit() { return cache_.edit<State>(1)[0]; }
   void refresh(State& state) const;
 
   const ModelDefinition& model_;
   std::uint64_t key_;
   Sum& moments_;
-  Note& note_;
+  LocalCache& cache_;
 };
 
 // A model's partitions. Values that come after the limit has been reached share one.

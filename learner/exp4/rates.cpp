@@ -9,7 +9,7 @@ namespace {
 // Multiples of the rates that the theory gives, chosen by measuring regret.
 constexpr double kExploration = 0.1;
 constexpr double kLeastExploration = 0.04;
-constexpr double kDamping = 0.7;
+constexpr double kImplicitExploration = 0.7;
 
 }  // namespace
 
@@ -23,16 +23,15 @@ Rates rates_of(const Moments& moments, const ModelDefinition& model) {
   if (model.algorithm == Algorithm::exp4) return {.eta = model.eta.value_or(worst_case)};
 
   constexpr double kTiny = 1e-9;  // Makes the surprise 1 until there has been one.
-  const double surprise = (std::max(moments[Moment::kSurpriseSquare], 0.0) + kTiny) /
-                          (std::max(moments[Moment::kSurprise], 0.0) + kTiny);
+  const double upside = (std::max(moments[Moment::kUpsideSquare], 0.0) + kTiny) /
+                        (std::max(moments[Moment::kUpside], 0.0) + kTiny);
   const double scatter =
       std::max(moments[Moment::kSquare] - moments[Moment::kReward] * mean(Moment::kReward), 0.0);
-  const double eta = std::sqrt(complexity / (surprise * surprise + scatter + kTiny * kTiny));
-  const double exploration =
-      std::max(kExploration * eta * surprise, kLeastExploration * worst_case);
+  const double eta = std::sqrt(complexity / (upside * upside + scatter + kTiny * kTiny));
+  const double exploration = std::max(kExploration * eta * upside, kLeastExploration * worst_case);
   return {.eta = eta,
           .exploration = model.full_feedback ? 0 : exploration,
-          .damping = kDamping * worst_case};
+          .implicit_exploration = kImplicitExploration * worst_case};
 }
 
 }  // namespace fedbandit

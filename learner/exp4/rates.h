@@ -15,8 +15,8 @@ struct Moment {
     kEvents,
     kReward,
     kSquare,
-    kSurprise,
-    kSurpriseSquare,
+    kUpside,
+    kUpsideSquare,
     kDisagreement,  // Of S.
     kLogExperts,    // Of ln M, where M counts the experts that advised.
     kCount,
@@ -28,7 +28,7 @@ using Moments = std::array<double, Moment::kCount>;
 struct Rates {
   double eta = 0;
   double exploration = 0;  // gamma, for each unit of S.
-  double damping = 0;
+  double implicit_exploration = 0;
 };
 
 Rates rates_of(const Moments& moments, const ModelDefinition& model);

@@ -7,39 +7,39 @@
 #include <set>
 #include <tuple>
 
-#include "learner/exp4/knowledge.h"
+#include "learner/exp4/model_state.h"
 
 namespace fedbandit {
 namespace {
 
-// One panel in the list of all experts.
+// One group in the list of all experts.
 struct Listing {
-  const Adviser* adviser;
-  std::string_view panel;
-  const Sum* evidence;
+  const ExpertState* entry;
+  std::string_view group;
+  const Sum* snips;
   std::size_t first;
   std::size_t members;
 
-  [[nodiscard]] WeightedRewards served() const { return Evidence::read(*evidence, members); }
+  [[nodiscard]] WeightedRewards served() const { return SnipsAccumulator::read(*snips, members); }
   [[nodiscard]] Estimate estimate(std::size_t expert) const {
-    return estimate_reward(Evidence::read(*evidence, expert - first), served().w);
+    return estimate_reward(SnipsAccumulator::read(*snips, expert - first), served().w);
   }
 };
 
 bool is_blank(const Sum& sum) { return sum.layers().cluster.empty() && sum.layers().fresh.empty(); }
 
-// Numbers every expert that is on a roster or has advised on any node.
+// Numbers every expert that is declared or has advised on any node.
 class Census {
  public:
-  explicit Census(std::span<const Adviser> advisers) {
-    for (const Adviser& adviser : advisers) {
-      std::set<std::string> rostered;
-      for (const Roster& roster : adviser.expert().rosters()) rostered.insert(roster.panel);
-      for (const auto& [id, sum] : adviser.evidence().sums()) {
-        const std::size_t members = Evidence::members_in(id.size);
-        if (members == 0 || (is_blank(sum) && !rostered.contains(id.name))) continue;
-        listings_.push_back({&adviser, id.name, &sum, size_, members});
-        if (const auto member = adviser.baseline_in(id.name, members); member && !baseline_) {
+  explicit Census(std::span<const ExpertState> experts) {
+    for (const ExpertState& entry : experts) {
+      std::set<std::string> declared;
+      for (const GroupSpec& spec : entry.expert().group_specs()) declared.insert(spec.group);
+      for (const auto& [id, sum] : entry.snips().sums()) {
+        const std::size_t members = SnipsAccumulator::members_in(id.size);
+        if (members == 0 || (is_blank(sum) && !declared.contains(id.name))) continue;
+        listings_.push_back({&entry, id.name, &sum, size_, members});
+        if (const auto member = entry.baseline_in(id.name, members); member && !baseline_) {
           baseline_ = size_ + *member;
         }
         size_ += members;
@@ -54,12 +54,12 @@ class Census {
     return *std::prev(std::ranges::upper_bound(listings_, expert, {}, &Listing::first));
   }
 
-  [[nodiscard]] const Listing* find(const Adviser& adviser, std::string_view panel,
+  [[nodiscard]] const Listing* find(const ExpertState& entry, std::string_view group,
                                     std::size_t members) const {
     const auto key = [](const Listing& listing) {
-      return std::tuple(listing.adviser, listing.panel, listing.members);
+      return std::tuple(listing.entry, listing.group, listing.members);
     };
-    const auto wanted = std::tuple(&adviser, panel, members);
+    const auto wanted = std::tuple(&entry, group, members);
     const auto found = std::ranges::lower_bound(listings_, wanted, {}, key);
     return found != listings_.end() && key(*found) == wanted ? &*found : nullptr;
   }
@@ -72,15 +72,15 @@ class Census {
 
 using Credits = std::vector<std::pair<std::size_t, double>>;  // Experts and their advantages.
 
-void read_credits(const Adviser& adviser, const Census& census, std::string_view partition,
+void read_credits(const ExpertState& entry, const Census& census, std::string_view partition,
                   Credits& credits) {
   const std::string prefix = weights_name(partition, "");
-  const std::map<BlockId, Sum>& sums = adviser.weights().sums();
+  const std::map<BlockId, Sum>& sums = entry.weights().sums();
   std::vector<double> advantages;
   for (auto block = sums.lower_bound({prefix, 0});
        block != sums.end() && block->first.name.starts_with(prefix); ++block) {
     const auto& [id, gains] = *block;
-    const Listing* const listing = census.find(adviser, id.name.substr(prefix.size()), id.size - 1);
+    const Listing* const listing = census.find(entry, id.name.substr(prefix.size()), id.size - 1);
     if (listing == nullptr || is_blank(gains)) continue;
     read_advantages(gains, kCluster, advantages);
     for (std::size_t member = 0; member < advantages.size(); ++member) {
@@ -90,22 +90,22 @@ void read_credits(const Adviser& adviser, const Census& census, std::string_view
 }
 
 // The cluster view's weights as if every expert advised, averaged over the partitions' events.
-std::vector<double> weigh_experts(const Knowledge& knowledge, const Census& census) {
+std::vector<double> weigh_experts(const ModelState& state, const Census& census) {
   std::vector<double> weights(census.size());
   Credits credits;
   double everyone = 0;  // Weight that every expert gets, so that absent ones cost no time.
   double events = 0;
-  for (const auto& [partition, moments] : knowledge.partitions.cluster_moments()) {
+  for (const auto& [partition, moments] : state.partitions.cluster_moments()) {
     if (moments[Moment::kEvents] < 1) continue;
     credits.clear();
-    for (const Adviser& adviser : knowledge.advisers) {
-      read_credits(adviser, census, partition, credits);
+    for (const ExpertState& entry : state.experts) {
+      read_credits(entry, census, partition, credits);
     }
     const auto absent = static_cast<double>(weights.size() - credits.size());
     double top = absent > 0 ? 0 : std::numeric_limits<double>::lowest();
     for (const auto& entry : credits) top = std::max(top, entry.second);
 
-    const double eta = rates_of(moments, *knowledge.definition).eta;
+    const double eta = rates_of(moments, *state.definition).eta;
     const double newcomer = absent > 0 ? std::exp(-eta * top) : 0;
     double mass = absent * newcomer;
     for (auto& entry : credits) mass += entry.second = std::exp(eta * (entry.second - top));
@@ -138,13 +138,13 @@ std::vector<std::size_t> shortlist(std::span<const double> weights, std::size_t 
 
 ExpertSummary describe(const Census& census, std::size_t expert, double weight) {
   const Listing& listing = census.of(expert);
-  ExpertSummary summary{.name = expert_name(listing.adviser->expert(), listing.panel,
-                                            listing.members, expert - listing.first),
+  ExpertSummary summary{.name = expert_name(listing.entry->expert(), listing.group, listing.members,
+                                            expert - listing.first),
                         .weight = weight,
                         .estimate = listing.estimate(expert)};
   if (const auto baseline = census.baseline(); baseline && expert != *baseline) {
     const Listing& other = census.of(*baseline);
-    // Means over different requests cannot be compared. A bank's evidence lags by up to an eighth.
+    // Means over different requests cannot be compared. A bank's estimates lag by up to an eighth.
     if (std::abs(listing.served().w - other.served().w) <= 0.15 * other.served().w) {
       summary.lift = difference(summary.estimate.reward, other.estimate(*baseline).reward);
     }
@@ -181,13 +181,13 @@ std::string_view name_of(Reliability reliability) {
   return reliability == Reliability::too_few ? "too few decisions" : "advice not tried";
 }
 
-ModelSummary summarise(const Knowledge& knowledge, std::size_t most_experts) {
+ModelSummary summarise(const ModelState& state, std::size_t most_experts) {
   ModelSummary summary;
-  knowledge.totals.summarise(summary);
-  const Census census(knowledge.advisers);
+  state.totals.summarise(summary);
+  const Census census(state.experts);
   summary.expert_count = census.size();
   if (census.size() > 0) {
-    const std::vector<double> weights = weigh_experts(knowledge, census);
+    const std::vector<double> weights = weigh_experts(state, census);
     for (const std::size_t expert : shortlist(weights, most_experts, census.baseline())) {
       summary.experts.push_back(describe(census, expert, weights[expert]));
     }
@@ -196,7 +196,7 @@ ModelSummary summarise(const Knowledge& knowledge, std::size_t most_experts) {
         std::sqrt(2 * static_cast<double>(summary.decisions) * summary.disagreement *
                   std::log(static_cast<double>(census.size())));
   }
-  restore_units(*knowledge.definition, summary);
+  restore_units(*state.definition, summary);
   return summary;
 }
 

@@ -26,7 +26,7 @@ std::uint64_t as_count(double sum) {
 
 }  // namespace
 
-Totals::Totals(const TallyScope& scope)
+Totals::Totals(const StatisticsScope& scope)
     : totals_(scope.section("totals").sum("totals", kSize)), actions_(scope.section("actions")) {}
 
 void Totals::count_decision(const Action& chosen, double disagreement) {

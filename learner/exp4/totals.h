@@ -6,14 +6,14 @@
 
 #include "learner/exp4/outcome.h"
 #include "learner/exp4/summary.h"
-#include "learner/statistics/local_tally.h"
+#include "learner/statistics/local_statistics.h"
 
 namespace fedbandit {
 
 // The counts that users see. A frozen model keeps them too.
 class Totals {
  public:
-  explicit Totals(const TallyScope& scope);
+  explicit Totals(const StatisticsScope& scope);
 
   void count_decision(const Action& chosen, double disagreement);
   void count_outcome(const Outcome& change, bool reported);

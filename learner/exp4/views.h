@@ -16,11 +16,11 @@ using ByView = std::array<double, kViews>;
 using Lanes = float __attribute__((vector_size(16)));
 
 // Derives the recent view from a total that only ever gets added to.
-class Fade {
+class ExponentialDecay {
  public:
   static constexpr double kHalfLife = 3'000;  // In the cluster's events.
 
-  explicit Fade(double events) {
+  explicit ExponentialDecay(double events) {
     const double exponent = events * (std::log(2.0) / kHalfLife);
     if (exponent <= 0) return;
     const double lost = -std::expm1(-exponent);

@@ -16,8 +16,8 @@ template <class T>
 using Unzeroed = boost::noinit_adaptor<std::allocator<T>>;
 
 // What a fixed group of experts advises for one query. Its members advise or abstain together and
-// their weights lie side by side: a bank of linear policies is one panel, and so is a single rule.
-struct Panel {
+// their weights lie side by side: a bank of linear policies is one group, and so is a single rule.
+struct ExpertGroup {
   std::string name;  // Names the members' weights. The same name always has the same members.
   std::size_t members = 1;
 
@@ -29,26 +29,26 @@ struct Panel {
   std::vector<float> shares;
 };
 
-// The panels that one Expert fills for one query. None means that it abstains.
+// The groups that one Expert fills for one query. None means that it abstains.
 class Advice {
  public:
-  // An empty panel that keeps its memory from earlier queries. Valid until the next add().
-  Panel& add(std::string_view name, std::size_t members = 1) {
-    if (size_ == panels_.size()) panels_.emplace_back();
-    Panel& panel = panels_[size_++];
-    panel.name = name;
-    panel.members = members;
-    panel.picks.clear();
-    panel.actions.clear();
-    panel.shares.clear();
-    return panel;
+  // An empty group that keeps its memory from earlier queries. Valid until the next add().
+  ExpertGroup& add(std::string_view name, std::size_t members = 1) {
+    if (size_ == groups_.size()) groups_.emplace_back();
+    ExpertGroup& group = groups_[size_++];
+    group.name = name;
+    group.members = members;
+    group.picks.clear();
+    group.actions.clear();
+    group.shares.clear();
+    return group;
   }
 
   void clear() { size_ = 0; }
-  [[nodiscard]] std::span<const Panel> panels() const { return {panels_.data(), size_}; }
+  [[nodiscard]] std::span<const ExpertGroup> groups() const { return {groups_.data(), size_}; }
 
  private:
-  std::vector<Panel> panels_;
+  std::vector<ExpertGroup> groups_;
   std::size_t size_ = 0;
 };
 

@@ -6,7 +6,7 @@ namespace fedbandit {
 class ConstantExpert final : public Expert {
  public:
   explicit ConstantExpert(const ExpertSetup& setup) {
-    for (const Action& action : setup.model.actions) rosters_.push_back({action.id, 1});
+    for (const Action& action : setup.model.actions) group_specs_.push_back({action.id, 1});
   }
 
   void advise(std::span<const Query* const> queries, std::span<Advice> advice) override {
@@ -19,10 +19,10 @@ class ConstantExpert final : public Expert {
     }
   }
 
-  [[nodiscard]] std::vector<Roster> rosters() const override { return rosters_; }
+  [[nodiscard]] std::vector<GroupSpec> group_specs() const override { return group_specs_; }
 
  private:
-  std::vector<Roster> rosters_;
+  std::vector<GroupSpec> group_specs_;
 };
 
 template std::unique_ptr<Expert> construct<ConstantExpert>(const ExpertSetup&);

@@ -16,20 +16,20 @@ bool DistributionWriter::add(std::string_view expert, std::span<const ActionValu
   }
   if (offered_.empty()) return false;
 
-  Panel& panel = advice.add(expert);
+  ExpertGroup& group = advice.add(expert);
   if (offered_.size() == 1) {
-    panel.picks.push_back(offered_.front().first);
+    group.picks.push_back(offered_.front().first);
     return true;
   }
   std::ranges::sort(offered_);
   double total = 0;  // Relative to the largest share, so that it cannot overflow.
   for (const auto& [action, share] : offered_) total += share / largest;
   for (const auto& [action, share] : offered_) {
-    if (panel.actions.empty() || panel.actions.back() != action) {
-      panel.actions.push_back(action);
-      panel.shares.push_back(0);
+    if (group.actions.empty() || group.actions.back() != action) {
+      group.actions.push_back(action);
+      group.shares.push_back(0);
     }
-    panel.shares.back() += static_cast<float>(share / largest / total);
+    group.shares.back() += static_cast<float>(share / largest / total);
   }
   return true;
 }

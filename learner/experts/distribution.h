@@ -13,7 +13,7 @@ namespace fedbandit {
 class DistributionWriter {
  public:
   // Drops the actions that the query does not offer and scales the rest to sum to 1. Returns false,
-  // having added no panel, if nothing is left.
+  // having added no group, if nothing is left.
   bool add(std::string_view expert, std::span<const ActionValue> shares, const Query& query,
            Advice& advice);
 

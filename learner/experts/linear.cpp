@@ -53,7 +53,7 @@ std::vector<std::uint64_t> read_action_axis(const ExpertSetup& setup, std::size_
 
 }  // namespace
 
-// A bank of fixed linear policies, which advise together as one panel.
+// A bank of fixed linear policies, which advise together as one group.
 class LinearExpert final : public Expert {
  public:
   explicit LinearExpert(const ExpertSetup& setup)
@@ -67,7 +67,7 @@ class LinearExpert final : public Expert {
     }
   }
 
-  void attach(TallyScope /*memory*/) override {
+  void attach(StatisticsScope /*memory*/) override {
     BankWeights weights{members(), action_keys_.size(), features(), array_.to_floats()};
     if (temperature_) {
       softmax_.emplace(weights, *temperature_);
@@ -84,34 +84,34 @@ class LinearExpert final : public Expert {
   }
 
   void advise(std::span<const Query* const> queries, std::span<Advice> advice) override {
-    if (menus_.size() < queries.size()) menus_.resize(queries.size());
+    if (action_sets_.size() < queries.size()) action_sets_.resize(queries.size());
     pick_jobs_.clear();
     share_jobs_.clear();
     for (std::size_t i = 0; i < queries.size(); ++i) {
       const std::span<const double> context = queries[i]->context().find_numbers(field_);
       if (context.size() != features()) continue;
-      Menu& menu = menus_[i];
-      if (menu.key != queries[i]->menu_key()) match(*queries[i], menu);
-      if (menu.offered.empty()) continue;
-      Panel& panel = advice[i].add(name_, members());
+      ActionSet& action_set = action_sets_[i];
+      if (action_set.key != queries[i]->action_set_key()) match(*queries[i], action_set);
+      if (action_set.offered.empty()) continue;
+      ExpertGroup& group = advice[i].add(name_, members());
       if (softmax_) {
-        panel.actions = menu.offered;
-        panel.shares.resize(menu.offered.size() * members());
-        share_jobs_.push_back({context, menu.labels, panel.shares.data()});
+        group.actions = action_set.offered;
+        group.shares.resize(action_set.offered.size() * members());
+        share_jobs_.push_back({context, action_set.labels, group.shares.data()});
       } else {
-        panel.picks.resize(members());
-        pick_jobs_.push_back({context, menu.labels, panel.picks.data()});
+        group.picks.resize(members());
+        pick_jobs_.push_back({context, action_set.labels, group.picks.data()});
       }
     }
     if (!share_jobs_.empty()) softmax_->run(share_jobs_);
     if (!pick_jobs_.empty()) argmax_->run(pick_jobs_);
   }
 
-  [[nodiscard]] std::vector<Roster> rosters() const override { return {{name_, members()}}; }
+  [[nodiscard]] std::vector<GroupSpec> group_specs() const override { return {{name_, members()}}; }
 
  private:
   // Where a query has the bank's actions.
-  struct Menu {
+  struct ActionSet {
     std::optional<std::uint64_t> key;
     std::vector<std::int32_t> labels;
     std::vector<ActionIndex> offered;
@@ -120,14 +120,14 @@ class LinearExpert final : public Expert {
   [[nodiscard]] std::size_t members() const { return array_.shape()[0]; }
   [[nodiscard]] std::size_t features() const { return array_.shape()[2]; }
 
-  void match(const Query& query, Menu& menu) const {
-    menu.key = query.menu_key();
-    menu.labels.clear();
-    menu.offered.clear();
+  void match(const Query& query, ActionSet& action_set) const {
+    action_set.key = query.action_set_key();
+    action_set.labels.clear();
+    action_set.offered.clear();
     for (const std::uint64_t key : action_keys_) {
       const std::optional<ActionIndex> index = query.find_action(key);
-      menu.labels.push_back(index ? *index : kNotOffered);
-      if (index) menu.offered.push_back(*index);
+      action_set.labels.push_back(index ? *index : kNotOffered);
+      if (index) action_set.offered.push_back(*index);
     }
   }
 
@@ -140,7 +140,7 @@ class LinearExpert final : public Expert {
 
   std::optional<ArgmaxBank> argmax_;
   std::optional<SoftmaxBank> softmax_;
-  std::vector<Menu> menus_;  // One for each place in a batch.
+  std::vector<ActionSet> action_sets_;  // One for each place in a batch.
   std::vector<ArgmaxBank::Job> pick_jobs_;
   std::vector<SoftmaxBank::Job> share_jobs_;
 };

@@ -131,7 +131,7 @@ class RuleExpert final : public Expert {
     }
   }
 
-  [[nodiscard]] std::vector<Roster> rosters() const override { return {{name_, 1}}; }
+  [[nodiscard]] std::vector<GroupSpec> group_specs() const override { return {{name_, 1}}; }
 
  private:
   std::string name_;

@@ -88,7 +88,7 @@ void Ledger::check_delta(const Delta& delta, std::string_view sender) const {
       known->second.owner != sender) {
     throw Error("the contribution belongs to another node; revoke that node if this one took over");
   }
-  for (const auto& [name, part] : delta.models) check(part.tally);
+  for (const auto& [name, part] : delta.models) check(part.statistics);
 }
 
 void Ledger::add_delta(const Delta& delta, std::string_view sender) {
@@ -100,9 +100,9 @@ void Ledger::add_delta(const Delta& delta, std::string_view sender) {
   for (const auto& [model, part] : delta.models) {
     const auto found = contents_.models.find(model);
     if (found == contents_.models.end() || found->second.epoch != part.epoch) continue;
-    for (const auto& [name, section] : part.tally) {
+    for (const auto& [name, section] : part.statistics) {
       if (!owns_section(*found->second.definition, name)) continue;
-      Section& total = found->second.tally[name];
+      Section& total = found->second.statistics[name];
       const std::size_t basis_size = total.basis.size();
       if (!add(total, section)) continue;
 
@@ -143,19 +143,19 @@ LedgerChanges Ledger::changes_since(std::uint64_t version) const {
   for (const auto& [name, entry] : contents_.models) {
     if (changes.catalogue) changes.catalogue->models.push_back(name);
     if (versions_.at(name).definition > version) {
-      changes.models[name] = {entry.epoch, entry.definition->source, entry.tally};
-    } else if (Tally totals = changed_blocks(name, version); !totals.empty()) {
+      changes.models[name] = {entry.epoch, entry.definition->source, entry.statistics};
+    } else if (SufficientStatistics totals = changed_blocks(name, version); !totals.empty()) {
       changes.models[name] = {entry.epoch, std::nullopt, std::move(totals)};
     }
   }
   return changes;
 }
 
-Tally Ledger::changed_blocks(const std::string& model, std::uint64_t version) const {
-  Tally changed;
+SufficientStatistics Ledger::changed_blocks(const std::string& model, std::uint64_t version) const {
+  SufficientStatistics changed;
   for (const auto& [name, versions] : versions_.at(model).sections) {
     if (versions.any <= version) continue;
-    const Section& total = contents_.models.at(model).tally.at(name);
+    const Section& total = contents_.models.at(model).statistics.at(name);
     Section& section = changed[name];
     // A node whose basis lost to this one starts the section afresh, and needs all of it.
     if (versions.basis > version) {
@@ -175,7 +175,7 @@ void Ledger::define(const Definition& definition) {
   if (found == contents_.models.end()) return restore(definition, {});
   Entry& entry = found->second;
   entry.definition = definition;
-  drop_unowned_sections(entry.tally, *definition);
+  drop_unowned_sections(entry.statistics, *definition);
   mark_defined(definition->name());
 }
 
@@ -187,7 +187,7 @@ void Ledger::remove(std::string_view name) {
 }
 
 void Ledger::drop_blocks(const std::string& model, const BlockNames& blocks) {
-  for (auto& [name, section] : contents_.models.at(model).tally) {
+  for (auto& [name, section] : contents_.models.at(model).statistics) {
     const auto dropped = blocks.find(name);
     if (dropped == blocks.end()) continue;
     std::erase_if(section.blocks,
@@ -196,8 +196,8 @@ void Ledger::drop_blocks(const std::string& model, const BlockNames& blocks) {
   mark_defined(model);
 }
 
-void Ledger::restore(const Definition& definition, Tally tally) {
-  contents_.models[definition->name()] = {definition, draw(), std::move(tally)};
+void Ledger::restore(const Definition& definition, SufficientStatistics statistics) {
+  contents_.models[definition->name()] = {definition, draw(), std::move(statistics)};
   mark_defined(definition->name());
 }
 

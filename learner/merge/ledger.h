@@ -32,7 +32,7 @@ class Ledger {
   struct Entry {
     Definition definition;
     Epoch epoch = kNeverJoined;
-    Tally tally;
+    SufficientStatistics statistics;
   };
 
   struct Contents {
@@ -52,8 +52,9 @@ class Ledger {
   void remove(std::string_view name);
   // A node drops them too when it next merges, unless it has added to them.
   void drop_blocks(const std::string& model, const BlockNames& blocks);
-  // Starts a new epoch from `tally`. What nodes learnt in the old one is dropped when it comes.
-  void restore(const Definition& definition, Tally tally);
+  // Starts a new epoch from `statistics`. What nodes learnt in the old one is dropped when it
+  // comes.
+  void restore(const Definition& definition, SufficientStatistics statistics);
   // Follows a restore of every model, and lets estranged nodes start over from it.
   void refound();
   // Lets whichever node now holds a revoked node's disk send what is left on it.
@@ -88,7 +89,8 @@ class Ledger {
   void add_delta(const Delta& delta, std::string_view sender);
   void make_room_for_origin(std::string_view owner);
   void count_busy(const MergeRequest& request, Duration now);
-  [[nodiscard]] Tally changed_blocks(const std::string& model, std::uint64_t version) const;
+  [[nodiscard]] SufficientStatistics changed_blocks(const std::string& model,
+                                                    std::uint64_t version) const;
   void mark_defined(const std::string& model);
   std::uint64_t next_version() { return ++contents_.history.runs.back().version; }
   std::uint64_t draw();

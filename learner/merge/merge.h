@@ -8,7 +8,7 @@
 
 #include "common/base/time.h"
 #include "learner/definition/definition.h"
-#include "learner/statistics/tally.h"
+#include "learner/statistics/statistics.h"
 
 namespace fedbandit {
 
@@ -24,7 +24,7 @@ constexpr Epoch kNeverJoined = 0;
 struct Delta {
   struct Part {
     Epoch epoch = kNeverJoined;
-    Tally tally;
+    SufficientStatistics statistics;
   };
 
   std::uint64_t origin = 0;    // One run of one node.
@@ -61,7 +61,7 @@ struct MergeRequest {
 struct ModelChange {
   Epoch epoch = kNeverJoined;
   std::optional<ModelSource> source;  // If present, `totals` holds every block.
-  Tally totals;                       // The blocks that changed, with all nodes' learning summed.
+  SufficientStatistics totals;        // The blocks that changed, with all nodes' learning summed.
 };
 
 struct Catalogue {
@@ -93,12 +93,13 @@ struct MergeReply {
   std::uint32_t busy_nodes = 1;  // How many have lately sent learning.
 };
 
-// Whether a section of a tally belongs to the model's learner or to one of its experts.
+// Whether a section of the statistics belongs to the model's learner or to one of its experts.
 bool owns_section(const ModelDefinition& model, std::string_view section);
 
 template <class Sections>
-void drop_unowned_sections(Sections& tally, const ModelDefinition& model) {
-  std::erase_if(tally, [&](const auto& section) { return !owns_section(model, section.first); });
+void drop_unowned_sections(Sections& statistics, const ModelDefinition& model) {
+  std::erase_if(statistics,
+                [&](const auto& section) { return !owns_section(model, section.first); });
 }
 
 }  // namespace fedbandit

@@ -10,9 +10,9 @@ namespace fedbandit {
 namespace {
 
 // The blocks that the cluster once had and now lacks, unless this node has since added to them.
-BlockNames expired_blocks(const LocalTally& tally, const Tally& totals) {
+BlockNames expired_blocks(const LocalStatistics& statistics, const SufficientStatistics& totals) {
   BlockNames expired;
-  for (const auto& [name, section] : tally) {
+  for (const auto& [name, section] : statistics) {
     const auto kept = totals.find(name);
     for (const auto& [id, sum] : section.sums()) {
       if (sum.layers().cluster.empty() || !sum.layers().fresh.empty()) continue;
@@ -39,13 +39,13 @@ const LocalModel& ModelSet::at(std::string_view name) const {
   throw no_such_model(name);
 }
 
-void ModelSet::load(const Definition& definition, Epoch epoch, LocalTally tally) {
+void ModelSet::load(const Definition& definition, Epoch epoch, LocalStatistics statistics) {
   LocalModel& local = models_[definition->name()];
   local.model.reset();
   local.epoch = epoch;
   local.incarnation = ++incarnations_;
-  local.tally = std::move(tally);
-  local.model = std::make_unique<Model>(definition, local.tally, limits_);
+  local.statistics = std::move(statistics);
+  local.model = std::make_unique<Model>(definition, local.statistics, limits_);
 }
 
 void ModelSet::define(const Definition& definition) {
@@ -54,8 +54,8 @@ void ModelSet::define(const Definition& definition) {
   LocalModel& local = found->second;
   if (local.definition()->fingerprint == definition->fingerprint) return;
   local.model.reset();
-  drop_unowned_sections(local.tally, *definition);
-  local.model = std::make_unique<Model>(definition, local.tally, limits_);
+  drop_unowned_sections(local.statistics, *definition);
+  local.model = std::make_unique<Model>(definition, local.statistics, limits_);
 }
 
 void ModelSet::remove(std::string_view name) { models_.erase(std::string(name)); }
@@ -65,8 +65,8 @@ void ModelSet::drop_blocks(const std::string& name, const BlockNames& blocks) {
   LocalModel& local = models_.at(name);
   const Definition definition = local.definition();
   local.model.reset();
-  for (const auto& [section, names] : blocks) local.tally.at(section).drop(names);
-  local.model = std::make_unique<Model>(definition, local.tally, limits_);
+  for (const auto& [section, names] : blocks) local.statistics.at(section).drop(names);
+  local.model = std::make_unique<Model>(definition, local.statistics, limits_);
 }
 
 void ModelSet::check_change(const std::string& name, const ModelChange& change,
@@ -102,13 +102,13 @@ void ModelSet::follow_definitions(const LedgerChanges& changes) {
 
 void ModelSet::adopt_totals(LedgerChanges changes) {
   for (auto& named : changes.models) {
-    LocalTally& tally = models_.at(named.first).tally;
+    LocalStatistics& statistics = models_.at(named.first).statistics;
     ModelChange& change = named.second;
     if (change.source) {
-      drop_blocks(named.first, expired_blocks(tally, change.totals));
-      for (auto& [section_name, section] : tally) section.forget_cluster();
+      drop_blocks(named.first, expired_blocks(statistics, change.totals));
+      for (auto& [section_name, section] : statistics) section.forget_cluster();
     }
-    adopt(tally, std::move(change.totals));
+    adopt(statistics, std::move(change.totals));
   }
 }
 

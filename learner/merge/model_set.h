@@ -8,14 +8,14 @@
 #include "common/config/limits.h"
 #include "learner/exp4/model.h"
 #include "learner/merge/merge.h"
-#include "learner/statistics/local_tally.h"
+#include "learner/statistics/local_statistics.h"
 
 namespace fedbandit {
 
 struct LocalModel {
   Epoch epoch = kNeverJoined;
   std::uint64_t incarnation = 0;  // Changes, within a run, whenever learning starts over.
-  LocalTally tally;
+  LocalStatistics statistics;
   std::unique_ptr<Model> model;
 
   [[nodiscard]] const Definition& definition() const { return model->definition(); }
@@ -23,7 +23,7 @@ struct LocalModel {
 
 Error no_such_model(std::string_view name);
 
-// The models that one process holds, each with its tally.
+// The models that one process holds, each with its statistics.
 class ModelSet {
  public:
   explicit ModelSet(const Limits& limits = {}) : limits_(limits) {}
@@ -38,7 +38,7 @@ class ModelSet {
   [[nodiscard]] const LocalModel& at(std::string_view name) const;
 
   // Adds a model with the given state, in place of any of that name.
-  void load(const Definition& definition, Epoch epoch, LocalTally tally);
+  void load(const Definition& definition, Epoch epoch, LocalStatistics statistics);
   // Adds or changes a model, keeping the learning of what is unchanged.
   void define(const Definition& definition);
   void remove(std::string_view name);

@@ -13,9 +13,9 @@ constexpr std::size_t kRestoresRemembered = 200;  // More than any one ledger li
 // Matches no ledger's epoch, so a model that was restored by hand starts over if it rejoins.
 constexpr Epoch kDiverged = 1;
 
-LocalTally as_own_learning(const Tally& tally) {
-  LocalTally local;
-  for (const auto& [name, section] : tally) {
+LocalStatistics as_own_learning(const SufficientStatistics& statistics) {
+  LocalStatistics local;
+  for (const auto& [name, section] : statistics) {
     local[name].extend_basis(section.basis);
     for (const auto& [id, values] : section.blocks) {
       std::ranges::copy(values, local[name].sum(id.name, id.size).add().begin());
@@ -46,9 +46,9 @@ void Replica::define(const Definition& definition) {
   models_.define(definition);
 }
 
-void Replica::restore(const Definition& definition, const Tally& tally) {
+void Replica::restore(const Definition& definition, const SufficientStatistics& statistics) {
   remove(definition->name());
-  models_.load(definition, joined() ? kDiverged : kNeverJoined, as_own_learning(tally));
+  models_.load(definition, joined() ? kDiverged : kNeverJoined, as_own_learning(statistics));
 }
 
 void Replica::remove(std::string_view name) {
@@ -78,8 +78,8 @@ void Replica::start_run(std::uint64_t origin) {
 void Replica::seal_delta() {
   auto delta = std::make_shared<Delta>();
   for (auto& [name, local] : models_) {
-    Tally tally = seal(local.tally);
-    if (!tally.empty()) delta->models[name] = {local.epoch, std::move(tally)};
+    SufficientStatistics statistics = seal(local.statistics);
+    if (!statistics.empty()) delta->models[name] = {local.epoch, std::move(statistics)};
   }
   if (delta->models.empty()) return;
   delta->origin = sync_.origin;

@@ -36,7 +36,7 @@ class Replica {
 
   // These are for a node that follows no coordinator, or has yet to meet it.
   void define(const Definition& definition);
-  void restore(const Definition& definition, const Tally& tally);
+  void restore(const Definition& definition, const SufficientStatistics& statistics);
   void remove(std::string_view name);
   void drop_blocks(const std::string& model, const BlockNames& blocks);
 

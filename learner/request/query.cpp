@@ -54,11 +54,11 @@ void Query::resolve(const Request& request, std::span<const Action> defaults,
   }
   check_count(offered.size(), limits.actions, "actions");
 
-  menu_key_ = 0;
+  action_set_key_ = 0;
   std::size_t features = request.context.numbers.size();
   for (const Action& action : offered) {
     check_name(action.id, "actions");
-    menu_key_ += action.key;
+    action_set_key_ += action.key;
     features += action.features.numbers.size();
   }
   check_count(features, limits.features, "features");

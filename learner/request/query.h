@@ -38,7 +38,7 @@ class Query {
   [[nodiscard]] const Action& action(std::size_t index) const { return *actions_[index]; }
   [[nodiscard]] std::optional<ActionIndex> find_action(std::uint64_t key) const;
   // Equal for queries with the same set of action ids, whatever their features.
-  [[nodiscard]] std::uint64_t menu_key() const { return menu_key_; }
+  [[nodiscard]] std::uint64_t action_set_key() const { return action_set_key_; }
 
  private:
   std::span<const Action> advised_actions();
@@ -48,7 +48,7 @@ class Query {
   const Action* listed_ = nullptr;  // The first of those that `actions_` points to.
   std::vector<const Action*> actions_;
   std::vector<Action> advised_;
-  std::uint64_t menu_key_ = 0;
+  std::uint64_t action_set_key_ = 0;
 };
 
 }  // namespace fedbandit

@@ -27,7 +27,7 @@ def wait_until(condition: Callable[[], T], what: str = "a condition", seconds: f
 
 
 def same_weights(first: dict[str, float], second: dict[str, float]) -> bool:
-    """Each process adds up the same tallies in its own order, so the last digits may differ."""
+    """Each process adds up the same sums in its own order, so the last digits may differ."""
     return first.keys() == second.keys() and all(
         math.isclose(first[name], second[name], rel_tol=1e-6, abs_tol=1e-12) for name in first
     )

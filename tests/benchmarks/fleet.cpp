@@ -33,8 +33,8 @@ struct Options {
 
 Delta learn(const Options& options) {
   const Definition definition = load_config(options.config).models.front();
-  LocalTally tally;
-  Model model(definition, tally);
+  LocalStatistics statistics;
+  Model model(definition, statistics);
   const auto source = open_events(options.file);
   for (Event event; source->next(event);) {
     Query query;
@@ -45,7 +45,7 @@ Delta learn(const Options& options) {
     model.count_settled(query, decision,
                         {.reward = event.reward_of(query.action(decision.action).id)});
   }
-  return {.models = {{definition->name(), {.tally = seal(tally)}}}};
+  return {.models = {{definition->name(), {.statistics = seal(statistics)}}}};
 }
 
 class Fleet {

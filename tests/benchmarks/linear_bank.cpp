@@ -49,10 +49,10 @@ class Player {
  public:
   Player(const std::shared_ptr<const std::string>& weights, std::size_t batch)
       : shape_(NpyArray(*weights).shape()),
-        model_(define(weights, shape_.at(1)), tally_),
+        model_(define(weights, shape_.at(1)), statistics_),
         requests_(random_requests(shape_.at(2))),
         queries_(batch),
-        tickets_(batch),
+        random_bits_(batch),
         decisions_(batch) {
     for (const Query& query : queries_) asked_.push_back(&query);
     for (Decision& decision : decisions_) answered_.push_back(&decision);
@@ -73,9 +73,9 @@ class Player {
   void play_batch() {
     for (std::size_t i = 0; i < queries_.size(); ++i, ++steps_) {
       model_.prepare(requests_[steps_ % requests_.size()], queries_[i]);
-      tickets_[i] = random_at(0, steps_);
+      random_bits_[i] = random_at(0, steps_);
     }
-    model_.decide(asked_, tickets_, answered_);
+    model_.decide(asked_, random_bits_, answered_);
     for (std::size_t i = 0; i < queries_.size(); ++i) {
       const std::vector<double>& x = queries_[i].context().numbers;
       const bool good = x[decisions_[i].action % x.size()] > 0;
@@ -84,11 +84,11 @@ class Player {
   }
 
   std::vector<std::size_t> shape_;
-  LocalTally tally_;
+  LocalStatistics statistics_;
   Model model_;
   std::vector<Request> requests_;
   std::vector<Query> queries_;
-  std::vector<std::uint64_t> tickets_;
+  std::vector<std::uint64_t> random_bits_;
   std::vector<Decision> decisions_;
   std::vector<const Query*> asked_;
   std::vector<Decision*> answered_;

@@ -39,10 +39,10 @@ struct Problem {
       const double size = numbers == Numbers::extreme ? (job % 2 == 0 ? 1e307 : 1e-300) : 0;
       std::vector<double>& context = contexts.emplace_back();
       for (const double unit : units) context.push_back(size == 0 ? draw() / unit : draw() * size);
-      std::vector<std::int32_t>& menu = labels.emplace_back(weights.actions);
-      std::ranges::iota(menu, job == 1 ? 65'000 : 0);
-      std::fill_n(menu.begin(), job == 0 ? 0 : random() % menu.size(), kNotOffered);
-      std::ranges::shuffle(menu, random);
+      std::vector<std::int32_t>& action_set = labels.emplace_back(weights.actions);
+      std::ranges::iota(action_set, job == 1 ? 65'000 : 0);
+      std::fill_n(action_set.begin(), job == 0 ? 0 : random() % action_set.size(), kNotOffered);
+      std::ranges::shuffle(action_set, random);
     }
   }
 

@@ -23,7 +23,7 @@ class Asker {
   explicit Asker(const std::string& expert)
       : model_(define("actions = ['c', 'a', 'b']\nexperts = [" + expert + "]")),
         expert_(make_expert(model_->experts.at(0), *model_)) {
-    expert_->attach({tally_, 0});
+    expert_->attach({statistics_, 0});
   }
 
   std::string operator()(const std::string& json) {
@@ -37,14 +37,14 @@ class Asker {
     expert_->advise({&asked, 1}, {&advice, 1});
 
     std::vector<std::string> words;
-    for (const Panel& panel : advice.panels()) {
-      for (std::size_t m = 0; m < panel.members; ++m) {
+    for (const ExpertGroup& group : advice.groups()) {
+      for (std::size_t m = 0; m < group.members; ++m) {
         const std::string name =
-            panel.members == 1 ? panel.name : expert_->member_name(panel.name, m);
-        if (!panel.picks.empty()) words.push_back(name + ":" + query.action(panel.picks[m]).id);
-        for (std::size_t k = 0; k < panel.actions.size(); ++k) {
-          words.push_back(std::format("{}:{}={:.2g}", name, query.action(panel.actions[k]).id,
-                                      panel.shares[k * panel.members + m]));
+            group.members == 1 ? group.name : expert_->member_name(group.name, m);
+        if (!group.picks.empty()) words.push_back(name + ":" + query.action(group.picks[m]).id);
+        for (std::size_t k = 0; k < group.actions.size(); ++k) {
+          words.push_back(std::format("{}:{}={:.2g}", name, query.action(group.actions[k]).id,
+                                      group.shares[k * group.members + m]));
         }
       }
     }
@@ -53,7 +53,7 @@ class Asker {
   }
 
  private:
-  LocalTally tally_;
+  LocalStatistics statistics_;
   Definition model_;
   std::unique_ptr<Expert> expert_;
 };

@@ -9,11 +9,11 @@ namespace fedbandit::fuzz {
 std::vector<std::string> seeds() {
   std::vector<std::string> files;
   for (const Definition& definition : definitions()) {
-    LocalTally tally;
-    Model model(definition, tally);
+    LocalStatistics statistics;
+    Model model(definition, statistics);
     for (int i = 0; i < 3; ++i) exercise(model, plain_request());
     files.push_back(
-        encode_checkpoint({{.name = "seed"}, {{definition->source, cluster_view(tally)}}}));
+        encode_checkpoint({{.name = "seed"}, {{definition->source, cluster_view(statistics)}}}));
   }
   return files;
 }
@@ -29,7 +29,7 @@ void consume(std::string_view input) {
   Replica replica;
   for (const Checkpoint::Part& part : decode_checkpoint(file).models) {
     const Definition definition = parse_model(part.source);
-    replica.restore(definition, part.tally);
+    replica.restore(definition, part.statistics);
     exercise(*replica.find(definition->name()), plain_request());
   }
 }

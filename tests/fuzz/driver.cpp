@@ -13,8 +13,8 @@ void exercise(Model& model, const Request& request, const Feedback& feedback) {
   Decision decision;
   const Query* const asked = &query;
   Decision* const answer = &decision;
-  const std::uint64_t ticket = random_at(model.decisions(), 0);
-  model.decide({&asked, 1}, {&ticket, 1}, {&answer, 1});
+  const std::uint64_t random_bits = random_at(model.decisions(), 0);
+  model.decide({&asked, 1}, {&random_bits, 1}, {&answer, 1});
   const bool is_probability = decision.probability > 0 && decision.probability <= 1;
   if (!is_probability) std::abort();
   model.count_settled(query, decision, feedback);

@@ -32,8 +32,8 @@ void take_call(std::string_view frame) {
     if (call.isDecide()) decode(call.getDecide(), request, Limits{}.actions);
     if (call.isReward()) decode(call.getReward().getFeedback(), feedback);
   });
-  LocalTally tally;
-  Model model(definitions().front(), tally);
+  LocalStatistics statistics;
+  Model model(definitions().front(), statistics);
   exercise(model, request, feedback);
 }
 

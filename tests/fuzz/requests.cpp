@@ -38,11 +38,11 @@ void consume(std::string_view input) {
   Feedback feedback{.reward = 1};
   input[0] == 'r' ? parser.parse_reward(body, request.id, feedback)
                   : parser.parse_decide(body, request);
-  LocalTally tally;
-  Model model(definitions().front(), tally);
+  LocalStatistics statistics;
+  Model model(definitions().front(), statistics);
   exercise(model, request, feedback);
   exercise(model, request, feedback);
-  check(cluster_view(tally));
+  check(cluster_view(statistics));
 }
 
 }  // namespace fedbandit::fuzz

@@ -26,7 +26,7 @@ TEST_CASE("restarts change no decision") {
   const auto history = [delay](bool restarts) {
     Player player;
     Player other(1);
-    Tally total;
+    SufficientStatistics total;
     player.set_delay(delay);
     for (const World& world : {clouds(), clouds(1), ads(10), ads(1000)}) {
       for (const std::size_t rounds : {1, 2, 7, 40, 150, 400}) {
@@ -61,7 +61,7 @@ TEST_CASE("a new node decides well from its first request") {
   Player old;
   old.play(clouds(), 3000);
   const double usual = old.play(clouds(), 2000);
-  Tally total;
+  SufficientStatistics total;
   merge(old, total);
   double regret = 0;
   for (Player& fresh : players(40, 1)) {
@@ -72,7 +72,7 @@ TEST_CASE("a new node decides well from its first request") {
 }
 
 TEST_CASE("a node that learnt alone brings all of it when it joins") {
-  Tally total;
+  SufficientStatistics total;
   Player first;
   first.play(clouds(), 10);
   merge(first, total);
@@ -89,7 +89,7 @@ TEST_CASE("a node whose layout of features loses goes on learning") {
     round.request.context.add_number("other", dice.normal());
     round.label(5, 0);
   };
-  Tally total;
+  SufficientStatistics total;
   Player first;
   first.play(other_features, 3);
   merge(first, total);

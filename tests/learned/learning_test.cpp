@@ -72,7 +72,7 @@ TEST_CASE("no finite input makes a number that is not finite") {
   };
   Player player;
   player.play(world, 2000);
-  CHECK_NOTHROW(check(cluster_view(player.tally())));
+  CHECK_NOTHROW(check(cluster_view(player.statistics())));
   CHECK(std::ranges::all_of(player.probabilities(), [](double p) { return p > 0 && p <= 1; }));
 }
 

@@ -22,8 +22,8 @@ class Copier final : public SectionSaver {
     copy_.load_sum(id, layers);
     bytes_[std::format("{}/{}/{}", name_, id.name, id.size)] = 3 * id.size * sizeof(double);
   }
-  void save_note(std::string_view name, std::span<const std::byte> bytes) override {
-    copy_.load_note(name, bytes);
+  void save_cache(std::string_view name, std::span<const std::byte> bytes) override {
+    copy_.load_cache(name, bytes);
     bytes_[std::format("{}/{}", name_, name)] = bytes.size();
   }
 
@@ -48,7 +48,7 @@ Features& Round::offer(std::size_t id, double reward) {
 Player::Player(std::uint64_t seed, const std::string& settings)
     : dice_(seed),
       definition_(parse_model({"m", settings + "\nexperts = [{ kind = 'learned' }]", {}})),
-      model_(std::make_unique<Model>(definition_, *tally_)) {}
+      model_(std::make_unique<Model>(definition_, *statistics_)) {}
 
 double Player::play(const World& world, std::size_t rounds) {
   double regret = 0;
@@ -96,9 +96,9 @@ Player::Turn& Player::decide(const World& world) {
   world(dice_, turn.round);
   model_->prepare(turn.round.request, turn.query);
   const Query* const query = &turn.query;
-  const std::uint64_t ticket = dice_.bits();
+  const std::uint64_t random_bits = dice_.bits();
   Decision* const decision = &turn.decision;
-  model_->decide({&query, 1}, {&ticket, 1}, {&decision, 1});
+  model_->decide({&query, 1}, {&random_bits, 1}, {&decision, 1});
   probabilities_.push_back(decision->probability);
   return turn;
 }
@@ -120,7 +120,7 @@ double Player::reward(Turn& turn) {
 }
 
 void Player::save() {
-  for (auto& [name, section] : *tally_) {
+  for (auto& [name, section] : *statistics_) {
     Copier copier(name, saved_[name], saved_bytes_);
     section.save_changes(copier);
   }
@@ -129,8 +129,8 @@ void Player::save() {
 void Player::restart() {
   save();
   model_.reset();
-  tally_ = std::make_unique<LocalTally>(saved_);
-  model_ = std::make_unique<Model>(definition_, *tally_);
+  statistics_ = std::make_unique<LocalStatistics>(saved_);
+  model_ = std::make_unique<Model>(definition_, *statistics_);
 }
 
 bool Player::has_member(std::string_view part_of_name) const {
@@ -146,13 +146,13 @@ std::size_t Player::state_bytes() {
   return total;
 }
 
-void merge(Player& player, Tally& total) {
-  for (const auto& [name, delta] : seal(player.tally())) add(total[name], delta);
-  adopt(player.tally(), total);
+void merge(Player& player, SufficientStatistics& total) {
+  for (const auto& [name, delta] : seal(player.statistics())) add(total[name], delta);
+  adopt(player.statistics(), total);
 }
 
 double play_cluster(std::span<Player> players, std::span<const World> worlds, std::size_t rounds) {
-  Tally total;
+  SufficientStatistics total;
   double regret = 0;
   std::vector<std::size_t> merged_at(players.size());
   for (std::size_t i = 0; i < rounds; ++i) {

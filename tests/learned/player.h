@@ -54,7 +54,7 @@ class Player {
   // Starts again from nothing but what storage would have been given.
   void restart();
 
-  [[nodiscard]] LocalTally& tally() { return *tally_; }
+  [[nodiscard]] LocalStatistics& statistics() { return *statistics_; }
   [[nodiscard]] const std::vector<double>& probabilities() const { return probabilities_; }
   [[nodiscard]] bool has_member(std::string_view part_of_name) const;
   // Of the sums in all their layers, and of the notes.
@@ -74,9 +74,9 @@ class Player {
 
   Dice dice_;
   Definition definition_;
-  std::unique_ptr<LocalTally> tally_ = std::make_unique<LocalTally>();
+  std::unique_ptr<LocalStatistics> statistics_ = std::make_unique<LocalStatistics>();
   std::unique_ptr<Model> model_;
-  LocalTally saved_;
+  LocalStatistics saved_;
   std::map<std::string, std::size_t> saved_bytes_;
   std::size_t delay_ = 0;
   std::deque<Turn> pending_;
@@ -84,7 +84,7 @@ class Player {
 };
 
 // Adds what the player has learnt to `total`, and gives it the result.
-void merge(Player& player, Tally& total);
+void merge(Player& player, SufficientStatistics& total);
 
 // Each node plays its own world in turn, and merges as the cluster grows by a tenth. Returns the
 // mean regret.

@@ -157,23 +157,23 @@ TEST_CASE("actions are drawn as often as the reported probability says") {
   Rig rig(define());
   for (int i = 0; i < 30; ++i) rig.play(advised({{"x", "a"}, {"y", "b"}}), "a");
   const Answer first = rig.ask(advised({{"x", "a"}, {"y", "b"}}));
-  constexpr std::uint64_t kTickets = 1 << 14;
+  constexpr std::uint64_t kDraws = 1 << 14;
   std::vector<double> drawn(3);
   std::vector<double> reported(3);
   Decision decision;
-  for (std::uint64_t i = 0; i < kTickets; ++i) {
+  for (std::uint64_t i = 0; i < kDraws; ++i) {
     rig.decide(first.query, i << 50, decision);
-    drawn[decision.action] += 1.0 / kTickets;
+    drawn[decision.action] += 1.0 / kDraws;
     reported[decision.action] = decision.probability;
   }
-  CHECK_THAT(drawn, Catch::Matchers::Approx(reported).margin(1.0 / kTickets));
+  CHECK_THAT(drawn, Catch::Matchers::Approx(reported).margin(1.0 / kDraws));
 
   rig.decide(first.query, GENERATE(std::uint64_t{0}, ~std::uint64_t{0}), decision);
   CHECK(first.query.action(decision.action).id != "c");
 }
 
 void check_finite(Rig& rig) {
-  CHECK_NOTHROW(check(cluster_view(rig.tally())));
+  CHECK_NOTHROW(check(cluster_view(rig.statistics())));
   const std::vector<double> weights = rig.weights();
   CHECK(std::accumulate(weights.begin(), weights.end(), 0.0) == Catch::Approx(1));
   for (const ExpertSummary& expert : rig.model().summary().experts) {

@@ -30,7 +30,7 @@ void play_varied(Rig& rig, std::uint64_t from, std::uint64_t to) {
   for (std::uint64_t i = from; i < to; ++i) rig.play(varied(i), random_at(8, i) % 3 ? "a" : "b");
 }
 
-void check_alike(const Tally& first, const Tally& second) {
+void check_alike(const SufficientStatistics& first, const SufficientStatistics& second) {
   for (const auto& [name, section] : first) {
     for (const auto& [id, values] : section.blocks) {
       CAPTURE(name, id.name);
@@ -95,7 +95,7 @@ TEST_CASE("a late reward adds up to what a prompt one adds") {
     late.settle(answers[i], feedback);
     prompt.model().count_settled(answers[i].query, answers[i].decision, feedback);
   }
-  check_alike(cluster_view(prompt.tally()), cluster_view(late.tally()));
+  check_alike(cluster_view(prompt.statistics()), cluster_view(late.statistics()));
 }
 
 TEST_CASE("a cancelled or skipped decision teaches nothing") {
@@ -124,10 +124,10 @@ TEST_CASE("feedback that does not fit is refused and changes nothing") {
   Rig rig(define(settings));
   const Answer answer = rig.ask(varied(0));
   rig.count(answer);
-  seal(rig.tally());
+  seal(rig.statistics());
   CHECK_THROWS_WITH(rig.settle(answer, feedback), Catch::Matchers::ContainsSubstring(cause));
   CHECK_THROWS_AS(rig.model().count_settled(answer.query, answer.decision, feedback), Error);
-  CHECK(seal(rig.tally()).empty());
+  CHECK(seal(rig.statistics()).empty());
 }
 
 TEST_CASE("a decision settles under the definition that made it") {
@@ -147,11 +147,11 @@ TEST_CASE("a decision settles under the definition that made it") {
           Catch::Approx(unchanged.expert("x").weight / unchanged.expert("y").weight));
   }
   SECTION("after the range changed, which starts learning afresh") {
-    seal(rig.tally());
+    seal(rig.statistics());
     rig.restart(define("reward_range = [-5, 0]"));
     CHECK_THROWS_AS(rig.settle(answer, {.reward = -1}), Error);
     rig.settle(answer, {.reward = 1});
-    CHECK(seal(rig.tally()).empty());
+    CHECK(seal(rig.statistics()).empty());
   }
 }
 
@@ -170,14 +170,14 @@ TEST_CASE("a decoded decision teaches what the original teaches") {
     encode(answer.decision, root);
     decode(root, decoded);
     REQUIRE(decoded.probabilities == answer.decision.probabilities);
-    REQUIRE(decoded.ticket == answer.decision.ticket);
+    REQUIRE(decoded.random_bits == answer.decision.random_bits);
     original.model().count_settled(answer.query, answer.decision, feedback);
     copy.model().count_settled(answer.query, decoded, feedback);
 
-    root.setPanels(root.getPanels() - 1);
+    root.setGroups(root.getGroups() - 1);
     REQUIRE_THROWS_AS(decode(root, decoded), Error);
   }
-  check_alike(cluster_view(original.tally()), cluster_view(copy.tally()));
+  check_alike(cluster_view(original.statistics()), cluster_view(copy.statistics()));
 }
 
 TEST_CASE("a batch is answered as its queries would be one by one") {
@@ -187,14 +187,14 @@ TEST_CASE("a batch is answered as its queries would be one by one") {
   std::vector<Decision> together(600);
   for (std::uint64_t i = 0; i < together.size(); ++i) answers.push_back(rig.ask(varied(i)));
   std::vector<const Query*> queries;
-  std::vector<std::uint64_t> tickets;
+  std::vector<std::uint64_t> random_bits;
   std::vector<Decision*> decisions;
   for (std::size_t i = 0; i < answers.size(); ++i) {
     queries.push_back(&answers[i].query);
-    tickets.push_back(answers[i].decision.ticket);
+    random_bits.push_back(answers[i].decision.random_bits);
     decisions.push_back(&together[i]);
   }
-  rig.model().decide(queries, tickets, decisions);
+  rig.model().decide(queries, random_bits, decisions);
   for (std::size_t i = 0; i < answers.size(); ++i) {
     REQUIRE(together[i].action == answers[i].decision.action);
     REQUIRE(together[i].probability == answers[i].decision.probability);
@@ -271,7 +271,7 @@ TEST_CASE("only a full model loses names, and those are the least used of the id
 
   std::set<std::string> expected;
   for (const char* site : {"2", "3", "4"}) {
-    for (const char* panel : {"", "/x", "/y"}) expected.insert(partition_name(hash(site)) + panel);
+    for (const char* group : {"", "/x", "/y"}) expected.insert(partition_name(hash(site)) + group);
   }
   std::set<std::string> idle;
   for (const auto& [section, names] : rig.model().idle_names(use)) {

@@ -19,8 +19,8 @@ class Copier final : public SectionSaver {
   void save_sum(const BlockId& id, const Sum::Layers& layers) override {
     target_.load_sum(id, layers);
   }
-  void save_note(std::string_view name, std::span<const std::byte> bytes) override {
-    target_.load_note(name, bytes);
+  void save_cache(std::string_view name, std::span<const std::byte> bytes) override {
+    target_.load_cache(name, bytes);
   }
 
  private:
@@ -45,12 +45,12 @@ Request advised(const std::vector<std::pair<std::string, std::string>>& picks) {
 Rig::Rig(Definition definition, const Limits& limits, std::uint64_t seed)
     : limits_(limits),
       seed_(seed),
-      model_(std::make_unique<Model>(std::move(definition), *tally_, limits)) {}
+      model_(std::make_unique<Model>(std::move(definition), *statistics_, limits)) {}
 
-void Rig::decide(const Query& query, std::uint64_t ticket, Decision& decision) {
+void Rig::decide(const Query& query, std::uint64_t random_bits, Decision& decision) {
   const Query* const queries = &query;
   Decision* const decisions = &decision;
-  model_->decide({&queries, 1}, {&ticket, 1}, {&decisions, 1});
+  model_->decide({&queries, 1}, {&random_bits, 1}, {&decisions, 1});
 }
 
 Answer Rig::ask(Request request) {
@@ -69,13 +69,13 @@ Answer Rig::play(Request request, std::string_view good) {
 
 void Rig::restart(Definition definition) {
   if (!definition) definition = model_->definition();
-  for (auto& [name, section] : *tally_) {
+  for (auto& [name, section] : *statistics_) {
     Copier copier(saved_[name]);
     section.save_changes(copier);
   }
   model_.reset();
-  *tally_ = saved_;
-  model_ = std::make_unique<Model>(definition, *tally_, limits_);
+  *statistics_ = saved_;
+  model_ = std::make_unique<Model>(definition, *statistics_, limits_);
 }
 
 ExpertSummary Rig::expert(std::string_view name) const {
@@ -98,8 +98,8 @@ Cluster::Cluster(const Definition& definition, std::size_t nodes, const Limits& 
 }
 
 void Cluster::merge(std::size_t index) {
-  for (const auto& [name, section] : seal(nodes_[index].tally())) add(total_[name], section);
-  adopt(nodes_[index].tally(), total_);
+  for (const auto& [name, section] : seal(nodes_[index].statistics())) add(total_[name], section);
+  adopt(nodes_[index].statistics(), total_);
   merged_[index] = nodes_[index].model().decisions();
 }
 

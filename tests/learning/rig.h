@@ -28,16 +28,16 @@ struct Answer {
   Decision decision;
 };
 
-// A model with its tally, as a node has them.
+// A model with its statistics, as a node has them.
 class Rig {
  public:
   explicit Rig(Definition definition, const Limits& limits = {}, std::uint64_t seed = 0);
 
   Model& model() { return *model_; }
-  LocalTally& tally() { return *tally_; }
+  LocalStatistics& statistics() { return *statistics_; }
 
-  void decide(const Query& query, std::uint64_t ticket, Decision& decision);
-  // Decides with the next ticket, and counts nothing.
+  void decide(const Query& query, std::uint64_t random_bits, Decision& decision);
+  // Decides with the next random bits, and counts nothing.
   Answer ask(Request request);
   // Decides, and rewards `good` with 1 and the other actions with 0.
   Answer play(Request request, std::string_view good);
@@ -56,8 +56,8 @@ class Rig {
   Limits limits_;
   std::uint64_t seed_;
   std::uint64_t asked_ = 0;
-  std::unique_ptr<LocalTally> tally_ = std::make_unique<LocalTally>();
-  LocalTally saved_;
+  std::unique_ptr<LocalStatistics> statistics_ = std::make_unique<LocalStatistics>();
+  LocalStatistics saved_;
   std::unique_ptr<Model> model_;
 };
 
@@ -67,7 +67,7 @@ class Cluster {
   Cluster(const Definition& definition, std::size_t nodes, const Limits& limits = {});
 
   Rig& node(std::size_t index) { return nodes_[index]; }
-  [[nodiscard]] const Tally& total() const { return total_; }
+  [[nodiscard]] const SufficientStatistics& total() const { return total_; }
 
   void merge(std::size_t index);
   // When the cluster seems to have grown by a tenth, or by what stands for a merge interval.
@@ -76,7 +76,7 @@ class Cluster {
  private:
   std::vector<Rig> nodes_;
   std::vector<std::uint64_t> merged_;
-  Tally total_;
+  SufficientStatistics total_;
 };
 
 }  // namespace fedbandit::testing

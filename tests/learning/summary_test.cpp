@@ -4,8 +4,8 @@
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "common/base/error.h"
-#include "learner/exp4/evidence.h"
 #include "learner/exp4/record.h"
+#include "learner/exp4/snips.h"
 #include "tests/learning/rig.h"
 #include "tests/learning/streams.h"
 
@@ -153,9 +153,9 @@ TEST_CASE("a model learns from another policy's log") {
   Answer answer = rig.ask(advised({{"x", "a"}, {"y", "b"}}));
   for (std::uint64_t i = 0; i < 600; ++i) {
     const auto action = static_cast<ActionIndex>(random_at(4, i) % 3);
-    const auto voices = rig.model().review(answer.query, action, 1.0 / 3, i, answer.decision);
-    REQUIRE(voices[0].name(0) == "x");
-    REQUIRE(share_of(*voices[0].panel, 0, action) == (answer.action() == "a" ? 1 : 0));
+    const auto advice = rig.model().review(answer.query, action, 1.0 / 3, i, answer.decision);
+    REQUIRE(advice[0].name(0) == "x");
+    REQUIRE(share_of(*advice[0].group, 0, action) == (answer.action() == "a" ? 1 : 0));
     rig.model().count_settled(answer.query, answer.decision,
                               {.reward = answer.action() == "b" ? 1.0 : 0});
   }
@@ -170,15 +170,15 @@ TEST_CASE("a large bank has estimates, which most merges need not carry") {
   std::vector<double> context(Stream::kContexts);
   context[0] = 1;
   request.context.add_numbers("x", context);
-  int merges_with_evidence = 0;
+  int merges_with_estimates = 0;
   for (int i = 1; i <= 3'000; ++i) {
     rig.play(request, "0");
     if (i < 2'000 || i % 10 != 0) continue;
-    for (const auto& [name, section] : seal(rig.tally())) {
-      merges_with_evidence += name.ends_with("evidence");
+    for (const auto& [name, section] : seal(rig.statistics())) {
+      merges_with_estimates += name.ends_with("evidence");
     }
   }
-  CHECK(merges_with_evidence < 10);
+  CHECK(merges_with_estimates < 10);
   const ModelSummary summary = rig.model().summary();
   for (std::size_t expert = 0; expert < stream.experts; ++expert) {
     REQUIRE(summary.experts[expert].estimate.reward.value ==

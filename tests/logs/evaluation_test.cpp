@@ -44,8 +44,8 @@ struct World {
       const double* const chances = kLogger[context].data();
       Decision& decision = decisions[context];
       decision.action = 0;
-      double ticket = unit_interval(random_at(seed, draw + 1));
-      while (decision.action + 1U < kArms && (ticket -= chances[decision.action]) >= 0) {
+      double point = unit_interval(random_at(seed, draw + 1));
+      while (decision.action + 1U < kArms && (point -= chances[decision.action]) >= 0) {
         ++decision.action;
       }
       decision.probability = chances[decision.action];

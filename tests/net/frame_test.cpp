@@ -136,7 +136,7 @@ struct Link {
                              .identity = identity,
                              .join_secret = secret,
                              .admit = [this](const LinkPeer& peer) -> std::optional<Refusal> {
-                               ++knocks;
+                               ++admissions;
                                if (peer.knows_join_secret) member = peer.fingerprint;
                                if (peer.fingerprint == member) return std::nullopt;
                                return Refusal{Code::forbidden, "not a member"};
@@ -176,7 +176,7 @@ struct Link {
   Identity node = Identity::load_or_create(folder / "node-key");
   Identity identity;
   std::string member;
-  int knocks = 0;
+  int admissions = 0;
   bool mute = false;
   EventLoop loop;
   std::optional<LinkServer> server;
@@ -191,7 +191,7 @@ TEST_CASE("a node joins once its token appears, and then needs only its key") {
   CHECK(link.exchange() == "echoed");
   CHECK(link.exchange(make_frame(2, 3'000'000)) == "echoed");
   CHECK(link.member == link.node.fingerprint);
-  CHECK(link.knocks == 1);
+  CHECK(link.admissions == 1);
 
   link.server->set_join_secret("rotated");
   link.restart_node();
@@ -223,7 +223,7 @@ TEST_CASE("a coordinator with another key is told nothing, even if it knows the 
   REQUIRE(link.exchange() == "echoed");
   link.start("other-key");
   CHECK_THAT(link.exchange(), ContainsSubstring("not the pinned"));
-  CHECK(link.knocks == 1);
+  CHECK(link.admissions == 1);
   link.give_token(JoinToken{link.identity.fingerprint, "secret"}.text());
   CHECK(link.exchange() == "echoed");
 }
@@ -239,7 +239,7 @@ TEST_CASE("a stranger on the link may not send a large frame") {
   stranger->connect(link.server->address(), &tls, {});
   stranger->send(make_frame(0, 2000));
   link.loop.run();
-  CHECK(link.knocks == 0);
+  CHECK(link.admissions == 0);
 }
 
 TEST_CASE("an exchange with a silent coordinator fails") {

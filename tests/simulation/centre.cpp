@@ -65,7 +65,7 @@ void Centre::receive(const Message& request) {
   if (!process_) return;
   const bool heard = !process_->disk.fault();
   const auto ledger = std::make_shared<LedgerTruth>();
-  process_->desk.take(
+  process_->handler.take(
       {request.key, "somewhere"}, request.bytes, history_.now,
       [this, node = request.node, ledger](std::string_view bytes) {
         network_.push_back({.node = node, .bytes = std::string(bytes), .ledger = ledger});
@@ -87,7 +87,7 @@ void Centre::receive(const Message& request) {
     }
   }
   ledger->models = truth_.models;
-  process_->desk.flush();
+  process_->handler.flush();
   stamp();
 }
 

@@ -19,14 +19,14 @@ namespace {
 using Catch::Matchers::ContainsSubstring;
 using namespace std::chrono_literals;
 
-struct Desk {
-  Desk() { spdlog::set_level(spdlog::level::off); }
+struct Merging {
+  Merging() { spdlog::set_level(spdlog::level::off); }
 
   MergeReply merge(const std::string& key, const MergeRequest& request) {
     std::string reply;
-    coordinator.desk.take({key, "10.0.0.7"}, encode(request), {},
-                          [&](std::string_view message) { reply = message; });
-    coordinator.desk.flush();
+    coordinator.handler.take({key, "10.0.0.7"}, encode(request), {},
+                             [&](std::string_view message) { reply = message; });
+    coordinator.handler.flush();
     while (coordinator.disk.has_unwritten()) coordinator.disk.write_one();
     coordinator.disk.sync();
     return decode_merge_reply(reply);
@@ -35,10 +35,10 @@ struct Desk {
   MergeRequest offer(std::uint64_t origin, const std::vector<double>& values = {1, 2}) {
     const Ledger::Entry& entry = ledger().models().at("default");
     const std::string section = section_prefix(entry.definition->learner_fingerprint) + "probe";
-    const Tally tally{{section, {.blocks = {{{"pair", 2}, values}}}}};
-    return {
-        .introduction = Introduction{"paris"},
-        .deltas = {std::make_shared<Delta>(Delta{origin, 1, {{"default", {entry.epoch, tally}}}})}};
+    const SufficientStatistics statistics{{section, {.blocks = {{{"pair", 2}, values}}}}};
+    return {.introduction = Introduction{"paris"},
+            .deltas = {std::make_shared<Delta>(
+                Delta{origin, 1, {{"default", {entry.epoch, statistics}}}})}};
   }
 
   Ledger& ledger() { return coordinator.stored.ledger(); }
@@ -48,7 +48,7 @@ struct Desk {
   CoordinatorProcess coordinator{store, config, 1};
 };
 
-TEST_CASE_METHOD(Desk, "an unfit contribution is refused whole, and its sender is named") {
+TEST_CASE_METHOD(Merging, "an unfit contribution is refused whole, and its sender is named") {
   const auto values =
       GENERATE(std::vector<double>{1, NAN}, std::vector<double>{INFINITY, 1},
                std::vector<double>{1e300, 1}, std::vector<double>{1}, std::vector<double>{1, 2, 3});
@@ -64,14 +64,14 @@ TEST_CASE_METHOD(Desk, "an unfit contribution is refused whole, and its sender i
   CHECK(ledger().position() == before);
 }
 
-TEST_CASE_METHOD(Desk, "a node cannot speak for another, unless that one is revoked") {
+TEST_CASE_METHOD(Merging, "a node cannot speak for another, unless that one is revoked") {
   CHECK(merge("first", offer(1)).verdict == Verdict::merged);
   CHECK(merge("second", offer(1)).verdict == Verdict::refused);
   ledger().release_origins("first");
   CHECK(merge("second", offer(1)).verdict == Verdict::merged);
 }
 
-TEST_CASE_METHOD(Desk, "a node that restarts without end pushes out only its own origins") {
+TEST_CASE_METHOD(Merging, "a node that restarts without end pushes out only its own origins") {
   merge("quiet", offer(1));
   for (std::uint64_t origin = 2; origin < 1100; ++origin) merge("restless", offer(origin));
 
@@ -83,7 +83,7 @@ TEST_CASE_METHOD(Desk, "a node that restarts without end pushes out only its own
   CHECK(origins.contains(1099));
 }
 
-TEST_CASE_METHOD(Desk, "a node takes nothing from a reply with unfit sums") {
+TEST_CASE_METHOD(Merging, "a node takes nothing from a reply with unfit sums") {
   Replica replica;
   replica.start_run(7);
   MergeReply reply = merge("key", replica.begin_merge("paris"));
@@ -95,7 +95,7 @@ TEST_CASE_METHOD(Desk, "a node takes nothing from a reply with unfit sums") {
   CHECK(replica.find("default") == nullptr);
 }
 
-TEST_CASE_METHOD(Desk, "members expire with absence, not with a jump of the clock") {
+TEST_CASE_METHOD(Merging, "members expire with absence, not with a jump of the clock") {
   merge("key", offer(1));
   constexpr std::chrono::days kLong{100};
   coordinator.members.expire({.wall = WallTime(kLong)});
@@ -104,7 +104,7 @@ TEST_CASE_METHOD(Desk, "members expire with absence, not with a jump of the cloc
   CHECK(coordinator.members.admit("key", false));
 }
 
-TEST_CASE_METHOD(Desk, "a delta is sent only once it is synced") {
+TEST_CASE_METHOD(Merging, "a delta is sent only once it is synced") {
   MemoryStore own_store;
   MemorySpoolFile spool;
   NodeProcess process(own_store, spool, config, "paris", 7, {});
@@ -112,13 +112,13 @@ TEST_CASE_METHOD(Desk, "a delta is sent only once it is synced") {
   const auto send = [&](const Disk::Fault&, const std::string& message) {
     sent = decode_merge_request(message);
   };
-  process.follower.begin_merge(send);
-  process.follower.take_reply(encode(merge("key", std::exchange(sent, {}).value())), {});
+  process.sync_client.begin_merge(send);
+  process.sync_client.take_reply(encode(merge("key", std::exchange(sent, {}).value())), {});
   Call call{.kind = Call::Kind::decide, .model = "default"};
   call.request.advice = {{"expert", {{"action", 1}}}};
   process.node.serve({&call, 1}, {});
 
-  process.follower.begin_merge(send);
+  process.sync_client.begin_merge(send);
   while (process.disk.has_unwritten()) process.disk.write_one();
   CHECK_FALSE(sent);
   process.disk.sync();
@@ -136,17 +136,17 @@ TEST_CASE("names expire only where their use would have been seen") {
   const Definition& definition = config.models[0];
   const std::string section =
       section_prefix(definition->learner_fingerprint) + Partitions::kSection;
-  Tally tally;
+  SufficientStatistics statistics;
   for (const char* name : {"a", "b", "c", "d"}) {
-    tally[section].blocks[{name, Moment::kCount}].assign(Moment::kCount, 1);
+    statistics[section].blocks[{name, Moment::kCount}].assign(Moment::kCount, 1);
   }
 
   for (const Duration now : {0h, 1h}) {
-    coordinator.restore(definition, tally);
+    coordinator.restore(definition, statistics);
     coordinator.custodian.run_periodic({.steady = now});
   }
 
-  CHECK(coordinator.models().at("default").tally.at(section).sums().size() == left);
+  CHECK(coordinator.models().at("default").statistics.at(section).sums().size() == left);
 }
 
 TEST_CASE("retries back off to two seconds, however urgent the merge") {

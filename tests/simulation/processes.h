@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "coordinator/merge_desk.h"
+#include "coordinator/merge_handler.h"
 #include "node/durable.h"
-#include "node/follower.h"
+#include "node/sync_client.h"
 #include "tests/simulation/stepped_disk.h"
 
 namespace fedbandit {
@@ -19,7 +19,7 @@ class NodeProcess final : public Host {
         node(store, spool,
              {.name = std::move(name), .seed = run, .run = run, .limits = config.limits}, now),
         custodian(*this, store, config),
-        follower(node, custodian, disk, "the coordinator") {
+        sync_client(node, custodian, disk, "the coordinator") {
     if (!node.replica().joined()) custodian.start(config, true);
   }
 
@@ -36,15 +36,15 @@ class NodeProcess final : public Host {
   void drop_blocks(const std::string& model, const BlockNames& blocks) override {
     node.update([&](Replica& replica) { replica.drop_blocks(model, blocks); });
   }
-  void restore(const Definition& definition, Tally tally) override {
-    node.update([&](Replica& replica) { replica.restore(definition, tally); });
+  void restore(const Definition& definition, SufficientStatistics statistics) override {
+    node.update([&](Replica& replica) { replica.restore(definition, statistics); });
   }
   void commit(WriteBatch batch) override { commit_node(node, disk, std::move(batch)); }
 
   SteppedDisk disk;
   Node node;
   Custodian custodian;
-  Follower follower;
+  SyncClient sync_client;
 };
 
 class CoordinatorProcess final : public Host {
@@ -54,7 +54,7 @@ class CoordinatorProcess final : public Host {
         stored(store, run, config.merge_interval, config.limits),
         members(store, config.merge_interval),
         custodian(*this, store, config),
-        desk(stored, members, disk) {
+        handler(stored, members, disk) {
     custodian.start(config, false);
   }
 
@@ -70,17 +70,17 @@ class CoordinatorProcess final : public Host {
   void drop_blocks(const std::string& model, const BlockNames& blocks) override {
     stored.ledger().drop_blocks(model, blocks);
   }
-  void restore(const Definition& definition, Tally tally) override {
-    stored.ledger().restore(definition, std::move(tally));
+  void restore(const Definition& definition, SufficientStatistics statistics) override {
+    stored.ledger().restore(definition, std::move(statistics));
   }
   void refound() override { stored.ledger().refound(); }
-  void commit(WriteBatch batch) override { desk.commit(std::move(batch)); }
+  void commit(WriteBatch batch) override { handler.commit(std::move(batch)); }
 
   SteppedDisk disk;
   StoredLedger stored;
   Membership members;
   Custodian custodian;
-  MergeDesk desk;
+  MergeHandler handler;
   std::vector<std::string> lagging;
 };
 

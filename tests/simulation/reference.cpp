@@ -8,7 +8,8 @@ namespace {
 
 bool close(double a, double b) { return std::abs(a - b) <= 1e-9 * (1 + std::abs(a)); }
 
-bool same_section(const Tally::value_type& a, const Tally::value_type& b) {
+bool same_section(const SufficientStatistics::value_type& a,
+                  const SufficientStatistics::value_type& b) {
   return a.first == b.first &&
          std::ranges::equal(a.second.blocks, b.second.blocks, [](const auto& x, const auto& y) {
            return x.first == y.first && std::ranges::equal(x.second, y.second, close);
@@ -65,7 +66,7 @@ void History::check(const LocalModel& local, const FactIds& learnt) const {
 bool same_sums(const ModelSet& first, const ModelSet& second) {
   return std::ranges::equal(first, second, [](const auto& a, const auto& b) {
     return a.second.definition()->fingerprint == b.second.definition()->fingerprint &&
-           std::ranges::equal(cluster_view(a.second.tally), cluster_view(b.second.tally),
+           std::ranges::equal(cluster_view(a.second.statistics), cluster_view(b.second.statistics),
                               same_section);
   });
 }

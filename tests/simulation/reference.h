@@ -122,7 +122,7 @@ class Drive {
   }
 
   [[nodiscard]] Truth truth_of(const Store& copy) const {
-    const auto stamp = copy.get(Shelf::state, kStampKey);
+    const auto stamp = copy.get(ColumnFamily::state, kStampKey);
     return stamp ? truths_.at(key_number(*stamp)) : Truth{};
   }
 
@@ -134,7 +134,7 @@ class Drive {
       WriteBatch& batch = disk.newest(later);
       if (!key.empty() && std::ranges::count(batch.changes(), key, &WriteBatch::Change::key) == 0)
         continue;
-      batch.put(Shelf::state, kStampKey, number_key(truths_.size()));
+      batch.put(ColumnFamily::state, kStampKey, number_key(truths_.size()));
       return truths_.push_back(truth);
     }
   }

@@ -54,14 +54,14 @@ void Site::start() {
 }
 
 void Site::forget_lost_facts() {
-  std::erase_if(tickets_, [this](const std::shared_ptr<Ticket>& ticket) {
-    if (ticket->rewarded >= truth_.horizon) {
-      require(!ticket->acknowledged, "an acknowledged reward survives a power cut");
-      ticket->rewarded.reset();
+  std::erase_if(receipts_, [this](const std::shared_ptr<Receipt>& receipt) {
+    if (receipt->rewarded >= truth_.horizon) {
+      require(!receipt->acknowledged, "an acknowledged reward survives a power cut");
+      receipt->rewarded.reset();
       ++history_.seen["unacknowledged reward lost"];
     }
-    if (ticket->decided < truth_.horizon) return false;
-    require(!ticket->answered || lost_power_, "an answered decision survives a kill");
+    if (receipt->decided < truth_.horizon) return false;
+    require(!receipt->answered || lost_power_, "an answered decision survives a kill");
     return true;
   });
   lost_power_ = false;
@@ -93,7 +93,7 @@ void Site::wipe() {
   spool_ = {};
   copy_.reset();
   key_ = std::to_string(history_.dice.bits());
-  tickets_.clear();
+  receipts_.clear();
 }
 
 void Site::copy_disk() {
@@ -108,7 +108,7 @@ void Site::roll_back() {
   kill();
   drive_.store = *copy_;
   spool_ = {};
-  tickets_.clear();
+  receipts_.clear();
   std::erase_if(network_, [this](const Message& message) { return message.node == index_; });
   ++history_.seen["node rolled back"];
 }
@@ -141,11 +141,11 @@ std::string Site::export_checkpoint(const std::string& name) {
 }
 
 void Site::poll() {
-  if (!process_ || !process_->follower.due(history_.now.steady)) return;
+  if (!process_ || !process_->sync_client.due(history_.now.steady)) return;
   auto request = std::make_shared<Message>(Message{.node = index_, .key = key_});
   offered_ = process_->node.replica().joined();
-  process_->follower.begin_merge([this, request](const Disk::Fault& fault, std::string bytes) {
-    if (fault) return process_->follower.fail(*fault, history_.now);
+  process_->sync_client.begin_merge([this, request](const Disk::Fault& fault, std::string bytes) {
+    if (fault) return process_->sync_client.fail(*fault, history_.now);
     note_sealing();
     if (offered_) request->offered = truth_.models;
     request->bytes = std::move(bytes);
@@ -167,14 +167,14 @@ void Site::note_sealing() {
 
 void Site::time_out() {
   if (!process_ || !std::exchange(awaits_reply_, false)) return;
-  process_->follower.fail({Code::unavailable, "no reply"}, history_.now);
+  process_->sync_client.fail({Code::unavailable, "no reply"}, history_.now);
 }
 
 void Site::receive(const Message& reply) {
   if (!process_ || !std::exchange(awaits_reply_, false)) return;
-  const std::uint64_t merges = process_->follower.status().merges;
-  process_->follower.take_reply(reply.bytes, history_.now);
-  if (process_->follower.status().merges != merges) follow(*reply.ledger);
+  const std::uint64_t merges = process_->sync_client.status().merges;
+  process_->sync_client.take_reply(reply.bytes, history_.now);
+  if (process_->sync_client.status().merges != merges) follow(*reply.ledger);
   stamp();
   check();
 }
@@ -216,24 +216,25 @@ void Site::check() const {
     history_.check(process_->models().at(name), model.all());
   }
   const Limits& limits = config_.limits;
-  for (const auto& [name, book] : process_->node.books()) {
-    require(book.pending().size() <= limits.pending_decisions || runs_ > 1, "memory is bounded");
+  for (const auto& [name, joiner] : process_->node.joiners()) {
+    require(joiner.pending().size() <= limits.pending_decisions || runs_ > 1, "memory is bounded");
   }
   // Rewards are still taken when the journal is full.
-  require(drive_.store.bytes(Shelf::journal) < 2 * limits.log_bytes, "the journal is bounded");
+  require(drive_.store.bytes(ColumnFamily::journal) < 2 * limits.log_bytes,
+          "the journal is bounded");
   if (process_->node.log().journal().start() > 0) ++history_.seen["journal trimmed"];
 }
 
 void Site::check_acknowledged(const LedgerTruth& ledger, bool unbroken) const {
-  for (const std::shared_ptr<Ticket>& ticket : tickets_) {
-    const auto model = ledger.models.find(ticket->model);
-    if (!ticket->acknowledged || model == ledger.models.end()) continue;
-    if (!unbroken && ticket->line != model->second.line) continue;
+  for (const std::shared_ptr<Receipt>& receipt : receipts_) {
+    const auto model = ledger.models.find(receipt->model);
+    if (!receipt->acknowledged || model == ledger.models.end()) continue;
+    if (!unbroken && receipt->line != model->second.line) continue;
     // A cancellation may teach nothing, and then there is nothing to send.
-    if (history_.facts[*ticket->rewarded].rewards == 0) continue;
-    const Definition& present = process_->models().at(ticket->model).definition();
-    if (present->learner_fingerprint != ticket->definition->learner_fingerprint) continue;
-    require(std::ranges::count(model->second.counted, *ticket->rewarded) == 1,
+    if (history_.facts[*receipt->rewarded].rewards == 0) continue;
+    const Definition& present = process_->models().at(receipt->model).definition();
+    if (present->learner_fingerprint != receipt->definition->learner_fingerprint) continue;
+    require(std::ranges::count(model->second.counted, *receipt->rewarded) == 1,
             "an acknowledged reward reaches the cluster");
     ++history_.seen["acknowledged reward merged"];
   }

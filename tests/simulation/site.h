@@ -48,7 +48,7 @@ class Site {
 
  private:
   // A decision as its client remembers it.
-  struct Ticket {
+  struct Receipt {
     std::string model;
     std::string id;
     std::string action;
@@ -65,16 +65,16 @@ class Site {
   };
 
   struct Errand {
-    std::shared_ptr<Ticket> ticket;
+    std::shared_ptr<Receipt> receipt;
     bool repeats_decision = false;
   };
 
   Errand ask(Call& call);
-  void ask_to_decide(Call& call, Ticket& ticket);
-  void note_decision(const Call& call, const std::shared_ptr<Ticket>& ticket);
-  void note_reward(const Call& call, Ticket& ticket);
-  [[nodiscard]] bool is_open(const Ticket& ticket) const;
-  FactId learn(const Ticket& ticket, Fact fact, double scaled_reward);
+  void ask_to_decide(Call& call, Receipt& receipt);
+  void note_decision(const Call& call, const std::shared_ptr<Receipt>& receipt);
+  void note_reward(const Call& call, Receipt& receipt);
+  [[nodiscard]] bool is_open(const Receipt& receipt) const;
+  FactId learn(const Receipt& receipt, Fact fact, double scaled_reward);
 
   void forget_lost_facts();
   void note_sealing();
@@ -102,7 +102,7 @@ class Site {
   bool offered_ = false;  // The latest request carried the outbox.
   std::pair<std::uint64_t, std::uint64_t> last_sealed_;
 
-  std::vector<std::shared_ptr<Ticket>> tickets_;
+  std::vector<std::shared_ptr<Receipt>> receipts_;
 };
 
 }  // namespace fedbandit::simulation

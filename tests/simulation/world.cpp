@@ -163,7 +163,7 @@ class World {
   void check_agreement() {
     centre_.check();
     for (Site& site : sites_) {
-      require(site.process()->follower.status().state == UplinkStatus::State::merging &&
+      require(site.process()->sync_client.status().state == UplinkStatus::State::merging &&
                   same_sums(site.process()->models(), centre_.process()->models()),
               "all nodes converge");
       site.check_acknowledged(centre_.truth(), centre_.unbroken());

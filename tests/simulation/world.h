@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "learner/statistics/tally.h"
+#include "learner/statistics/statistics.h"
 
 namespace fedbandit::simulation {
 

@@ -22,18 +22,18 @@ using Catch::Matchers::ContainsSubstring;
 
 WriteBatch numbered(std::uint64_t number) {
   WriteBatch batch;
-  batch.put(Shelf::journal, number_key(number), std::string(1000, 'x'));
-  batch.put(Shelf::state, "last", number_key(number));
+  batch.put(ColumnFamily::journal, number_key(number), std::string(1000, 'x'));
+  batch.put(ColumnFamily::state, "last", number_key(number));
   return batch;
 }
 
 // How many numbered batches the store holds, which must be whole and without a gap.
 std::uint64_t batches_in(const Store& store) {
   std::uint64_t count = 0;
-  store.scan(Shelf::journal, "", [&](std::string_view key, std::string_view) {
+  store.scan(ColumnFamily::journal, "", [&](std::string_view key, std::string_view) {
     return key_number(key) == count && ++count != 0;
   });
-  if (count != 0) REQUIRE(store.get(Shelf::state, "last") == number_key(count - 1));
+  if (count != 0) REQUIRE(store.get(ColumnFamily::state, "last") == number_key(count - 1));
   return count;
 }
 
@@ -184,7 +184,7 @@ TEST_CASE("a store of a newer format or another role is refused by name") {
   CHECK_NOTHROW(check_format(store, "node"));
   CHECK_THROWS_WITH(check_format(store, "coordinator"), ContainsSubstring("its own --data"));
   WriteBatch batch;
-  batch.put(Shelf::state, "format", "node format 99");
+  batch.put(ColumnFamily::state, "format", "node format 99");
   store.write(batch);
   CHECK_THROWS_WITH(check_format(store, "node"),
                     ContainsSubstring("node format 99") && ContainsSubstring("newer"));
@@ -203,7 +203,7 @@ TEST_CASE("a journal with a chunk missing is refused") {
   const auto scan = [&] { return Journal(store).scan(0, [](auto, auto) { return true; }); };
   CHECK(scan() == journal.end());
   WriteBatch batch;
-  batch.erase(Shelf::journal, number_key(positions[GENERATE(0, 1)]));
+  batch.erase(ColumnFamily::journal, number_key(positions[GENERATE(0, 1)]));
   store.write(batch);
   CHECK_THROWS_WITH(scan(), ContainsSubstring("the journal is damaged"));
 }
@@ -237,7 +237,7 @@ TEST_CASE("periodic checkpoints are pruned, named ones stay, and a file is kept 
   add(sample_checkpoint("kept"));
   for (const char* name : {"a", "b", "c"}) add(sample_checkpoint(name, CheckpointKind::periodic));
   CHECK_THROWS_WITH(add(sample_checkpoint("kept")), ContainsSubstring("already"));
-  CHECK(store.bytes(Shelf::archive) < 20'000);
+  CHECK(store.bytes(ColumnFamily::archive) < 20'000);
 
   CheckpointStore checkpoints(store, 2);
   CHECK_FALSE(checkpoints.contains("a"));
@@ -247,7 +247,7 @@ TEST_CASE("periodic checkpoints are pruned, named ones stay, and a file is kept 
     checkpoints.remove(name, batch);
     store.write(batch);
   }
-  CHECK(store.bytes(Shelf::archive) == 0);
+  CHECK(store.bytes(ColumnFamily::archive) == 0);
 }
 
 }  // namespace

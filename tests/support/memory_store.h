@@ -23,14 +23,15 @@ class MemoryStore final : public Store {
     unsynced_.clear();
   }
 
-  [[nodiscard]] std::optional<std::string> get(Shelf shelf, std::string_view key) const override {
-    const Keys& keys = written_[index(shelf)];
+  [[nodiscard]] std::optional<std::string> get(ColumnFamily family,
+                                               std::string_view key) const override {
+    const Keys& keys = written_[index(family)];
     const auto found = keys.find(key);
     return found == keys.end() ? std::nullopt : std::optional(*found->second);
   }
 
-  void scan(Shelf shelf, std::string_view from, const Visit& visit) const override {
-    const Keys& keys = written_[index(shelf)];
+  void scan(ColumnFamily family, std::string_view from, const Visit& visit) const override {
+    const Keys& keys = written_[index(family)];
     auto entry = keys.upper_bound(from);
     if (entry != keys.begin()) --entry;
     while (entry != keys.end() && visit(entry->first, *entry->second)) ++entry;
@@ -45,21 +46,21 @@ class MemoryStore final : public Store {
     written_ = synced_;
   }
 
-  [[nodiscard]] std::size_t bytes(Shelf shelf) const {
+  [[nodiscard]] std::size_t bytes(ColumnFamily family) const {
     std::size_t total = 0;
-    for (const auto& [key, value] : written_[index(shelf)]) total += key.size() + value->size();
+    for (const auto& [key, value] : written_[index(family)]) total += key.size() + value->size();
     return total;
   }
 
  private:
   using Keys = std::map<std::string, std::shared_ptr<const std::string>, std::less<>>;
-  using Shelves = std::array<Keys, 3>;
+  using Families = std::array<Keys, 3>;
 
-  static std::size_t index(Shelf shelf) { return std::to_underlying(shelf); }
+  static std::size_t index(ColumnFamily family) { return std::to_underlying(family); }
 
-  static void apply(const WriteBatch& batch, Shelves& shelves) {
+  static void apply(const WriteBatch& batch, Families& families) {
     for (const WriteBatch::Change& change : batch.changes()) {
-      Keys& keys = shelves[index(change.shelf)];
+      Keys& keys = families[index(change.family)];
       switch (change.kind) {
         case WriteBatch::Kind::put:
           keys[change.key] = change.value;
@@ -78,8 +79,8 @@ class MemoryStore final : public Store {
     }
   }
 
-  Shelves written_;
-  Shelves synced_;
+  Families written_;
+  Families synced_;
   std::vector<WriteBatch> unsynced_;
 };
 

@@ -10,7 +10,7 @@ constexpr std::size_t kLongestBacklog = 4096;
 constexpr std::size_t kStamps = 2048;
 
 struct Stamp {
-  std::uint32_t ticket;
+  std::uint32_t random_bits;
   std::uint32_t queries;
 };
 
@@ -19,26 +19,26 @@ struct Stamp {
 Backlog::Backlog(LocalSection& section, double default_reward)
     : default_reward_(default_reward),
       state_(section, "backlog"),
-      actions_(section.note("backlog-actions")),
-      stamps_(section.note("backlog-stamps")) {
+      actions_(section.cache("backlog-actions")),
+      stamps_(section.cache("backlog-stamps")) {
   for (std::uint64_t i = 0; i < state_.get().waiting; ++i) ++waiting_[action_before(i)];
 }
 
-void Backlog::note(const Lesson& lesson) {
+void Backlog::note(const TrainingExample& example) {
   State& state = state_.edit();
-  Stamp& stamp = stamps_.edit<Stamp>(kStamps)[lesson.ticket % kStamps];
-  const Stamp now{static_cast<std::uint32_t>(lesson.ticket >> 32),
+  Stamp& stamp = stamps_.edit<Stamp>(kStamps)[example.random_bits % kStamps];
+  const Stamp now{static_cast<std::uint32_t>(example.random_bits >> 32),
                   static_cast<std::uint32_t>(state.queries)};
-  if (lesson.count > 0) {
+  if (example.count > 0) {
     stamp = now;
-    const auto action = static_cast<std::uint32_t>(lesson.query.action(lesson.action).key);
+    const auto action = static_cast<std::uint32_t>(example.query.action(example.action).key);
     actions_.edit<std::uint32_t>(kLongestBacklog)[state.decisions++ % kLongestBacklog] = action;
     if (state.waiting > 0) {
       ++state.waiting;
       ++waiting_[action];
     }
-    if (lesson.reward != default_reward_) note_lag(0, state);
-  } else if (lesson.count == 0 && stamp.ticket == now.ticket) {
+    if (example.reward != default_reward_) note_lag(0, state);
+  } else if (example.count == 0 && stamp.random_bits == now.random_bits) {
     note_lag(now.queries - stamp.queries, state);
   }
   const auto lag = static_cast<std::uint64_t>(state.lag);
@@ -66,10 +66,10 @@ std::uint32_t Backlog::action_before(std::uint64_t decisions) const {
   return actions_.read<std::uint32_t>()[(state_.get().decisions - 1 - decisions) % kLongestBacklog];
 }
 
-Lesson Backlog::steady(Lesson lesson) const {
+TrainingExample Backlog::steady(TrainingExample example) const {
   const bool early = static_cast<double>(state_.get().queries) < 2 * state_.get().lag;
-  if (early && lesson.count == 0) lesson.count = std::max(lesson.reward, 0.0);
-  return lesson;
+  if (early && example.count == 0) example.count = std::max(example.reward, 0.0);
+  return example;
 }
 
 float Backlog::correction(std::uint64_t action, double tries, double rewards,

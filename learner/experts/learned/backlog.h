@@ -17,11 +17,11 @@ class Backlog {
   Backlog(LocalSection& section, double default_reward);
 
   void note_query() { ++state_.edit().queries; }
-  void note(const Lesson& lesson);
+  void note(const TrainingExample& example);
 
   // The first decisions were learnt when every action seemed hopeless, with next to no curvature,
   // so their rewards alone would throw the fits far off. Each comes with a count to steady it.
-  [[nodiscard]] Lesson steady(Lesson lesson) const;
+  [[nodiscard]] TrainingExample steady(TrainingExample example) const;
 
   [[nodiscard]] bool empty() const { return waiting_.empty(); }
   // What to add to the log-odds of an action that has these tries and rewards in the outlook.
@@ -43,8 +43,8 @@ class Backlog {
 
   double default_reward_;
   Kept<State> state_;
-  Note& actions_;  // A ring of the latest decisions' actions.
-  Note& stamps_;   // When some of them were made, by ticket.
+  LocalCache& actions_;  // A ring of the latest decisions' actions.
+  LocalCache& stamps_;   // When some of them were made, by random bits.
   absl::flat_hash_map<std::uint32_t, std::uint32_t> waiting_;
 };
 

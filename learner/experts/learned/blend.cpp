@@ -48,17 +48,17 @@ Blend::Blend(LocalSection& section)
 
 float Blend::share_of_crosses(const Outlook& outlook) { return weights(outlook)[kShare]; }
 
-void Blend::learn(const Lesson& lesson, double curves_score, double crosses_score,
+void Blend::learn(const TrainingExample& example, double curves_score, double crosses_score,
                   const Outlook& outlook) {
   const double usual = outlook.log_odds;
   const std::array<double, kInputs> inputs{1, curves_score - usual, crosses_score - usual};
   const double score = std::inner_product(inputs.begin(), inputs.end(), weights(outlook), 0.0);
   const Parabola parabola(usual + score, outlook);
-  const double weight = lesson.count * parabola.curvature;
+  const double weight = example.count * parabola.curvature;
   const std::span<double> pull = pull_.add();
   const std::span<double> curvature = curvature_.add();
   for (std::size_t i = 0; i < kInputs; ++i) {
-    pull[i] += inputs[i] * (weight * score + parabola.surprise(lesson.count, lesson.reward));
+    pull[i] += inputs[i] * (weight * score + parabola.surprise(example.count, example.reward));
     for (std::size_t j = 0; j <= i; ++j)
       curvature[i * kInputs + j] += weight * inputs[i] * inputs[j];
   }

@@ -10,14 +10,14 @@
 namespace fedbandit::learned {
 
 // Weighs the two families' scores by how well they foretold each reward before learning it. Every
-// lesson tells on both, so this settles sooner than EXP4, which learns only where they disagree.
+// example tells on both, so this settles sooner than EXP4, which learns only where they disagree.
 class Blend {
  public:
   explicit Blend(LocalSection& section);
 
   // From 0 to 1. At either end, one family's work can be saved.
   float share_of_crosses(const Outlook& outlook);
-  void learn(const Lesson& lesson, double curves_score, double crosses_score,
+  void learn(const TrainingExample& example, double curves_score, double crosses_score,
              const Outlook& outlook);
   void forget(Whose whose) { learned::forget(section_, whose); }
 

@@ -95,7 +95,7 @@ Belief product(const Weights& table, std::uint64_t base, const Row& row) {
 
 }  // namespace
 
-Crosses::Crosses(const TallyScope& memory)
+Crosses::Crosses(const StatisticsScope& memory)
     : contexts_(memory.section("contexts"), {0, 13, 0.25}),
       ids_(memory.section("ids"), {0, 14, 0.25}),
       ids_by_context_(memory.section("ids-by-context"), {0, 16, 0.5}),
@@ -159,19 +159,19 @@ Belief Crosses::judge_features(const Row& action) {
 }
 
 // Assumed density filtering: each weight takes a part of the surprise that follows its variance.
-float Crosses::learn(const Lesson& lesson, const Row& context, const Row& action,
+float Crosses::learn(const TrainingExample& example, const Row& context, const Row& action,
                      const Outlook& outlook) {
-  list_terms(lesson, context, action, outlook);
+  list_terms(example, context, action, outlook);
   Belief score{static_cast<float>(outlook.log_odds), 0};
   for (const Part& part : parts_) {
     for (const Term& term : terms_of(part)) add(score, part.table->at(term.key), term.value);
   }
 
   const Parabola parabola(score.mean, outlook);
-  const double stride = std::max(std::abs(lesson.count), 1.0);
+  const double stride = std::max(std::abs(example.count), 1.0);
   const double damping = 1 / (1 + stride * parabola.curvature * score.variance);
-  const double curvature = damping * lesson.count * parabola.curvature;
-  const double surprise = damping * parabola.surprise(lesson.count, lesson.reward);
+  const double curvature = damping * example.count * parabola.curvature;
+  const double surprise = damping * parabola.surprise(example.count, example.reward);
   for (const Part& part : parts_) part.table->learn(terms_of(part), curvature, surprise);
   return score.mean;
 }
@@ -202,11 +202,11 @@ std::span<const Term> Crosses::terms_of(const Part& part) const {
   return std::span(terms_).subspan(part.first, part.count);
 }
 
-void Crosses::list_terms(const Lesson& lesson, const Row& context, const Row& action,
+void Crosses::list_terms(const TrainingExample& example, const Row& context, const Row& action,
                          const Outlook& outlook) {
   terms_.clear();
   parts_.clear();
-  const std::uint64_t id = lesson.query.action(lesson.action).key;
+  const std::uint64_t id = example.query.action(example.action).key;
   const Row& short_context = shorten(context, kLongestContext, short_context_);
   begin_part(contexts_, outlook);
   add_term({0, 1});
@@ -216,7 +216,7 @@ void Crosses::list_terms(const Lesson& lesson, const Row& context, const Row& ac
   begin_part(ids_by_context_, outlook);
   add_terms(id, context);
   if (action.keys.empty()) {
-    couple(context, lesson.query.context().numbers, couples_);
+    couple(context, example.query.context().numbers, couples_);
     if (couples_.keys.empty()) return;
     begin_part(ids_by_couples_, outlook);
     return add_terms(id_key(id), couples_);

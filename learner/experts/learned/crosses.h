@@ -16,15 +16,16 @@ namespace fedbandit::learned {
 // and the state does not grow with the number of ids.
 class Crosses {
  public:
-  explicit Crosses(const TallyScope& memory);
+  explicit Crosses(const StatisticsScope& memory);
 
   // Writes an optimistic score for each action. `actions` holds their rows, or nothing if none has
   // features.
   void score(const Query& query, const Row& context, std::span<const Row> actions,
              const Outlook& outlook, std::span<float> scores);
   // Returns the score that the action had, without optimism.
-  float learn(const Lesson& lesson, const Row& context, const Row& action, const Outlook& outlook);
-  // Those of the last lesson.
+  float learn(const TrainingExample& example, const Row& context, const Row& action,
+              const Outlook& outlook);
+  // Those of the last example.
   [[nodiscard]] std::span<const Term> terms() const { return terms_; }
   void forget(Whose whose);
 
@@ -48,7 +49,7 @@ class Crosses {
   void add_term(Term term);
   void add_terms(std::uint64_t base, const Row& row, float factor = 1);
   [[nodiscard]] std::span<const Term> terms_of(const Part& part) const;
-  void list_terms(const Lesson& lesson, const Row& context, const Row& action,
+  void list_terms(const TrainingExample& example, const Row& context, const Row& action,
                   const Outlook& outlook);
 
   Weights contexts_;

@@ -25,13 +25,14 @@ std::size_t refits_per_query(const Outlook& outlook) {
 }
 
 // The sample grows as the square root of the scarcer outcome, so rare clicks are never skipped. A
-// power of two seldom changes between a decision's lessons, so they are picked or skipped together.
-std::uint64_t stride_for(const Lesson& lesson, double rewards, double failures) {
+// power of two seldom changes between a decision's examples, so they are picked or skipped
+// together.
+std::uint64_t stride_for(const TrainingExample& example, double rewards, double failures) {
   constexpr double kPlenty = 1024;
   constexpr double kLargest = 32;
   double square = std::max(std::min(rewards, failures), rewards / 16) / kPlenty;
   // One more success of an action that nearly always succeeds tells least of all.
-  if (lesson.count > 0 && lesson.reward == lesson.count && rewards > failures) {
+  if (example.count > 0 && example.reward == example.count && rewards > failures) {
     square = std::max(square, rewards * rewards / (kPlenty * (std::abs(failures) + 1024)));
   }
   return std::bit_floor(
@@ -48,15 +49,15 @@ Curves::Curves(LocalSection& section)
 
 bool Curves::open(const Query& query) {
   follow_section();
-  if (menu_key_ == query.menu_key()) return true;
-  menu_key_.reset();
-  menu_.clear();
+  if (action_set_key_ == query.action_set_key()) return true;
+  action_set_key_.reset();
+  action_set_.clear();
   for (std::size_t i = 0; i < query.action_count(); ++i) {
     const auto found = arms_.find(query.action(i).key);
     if (found == arms_.end()) return false;
-    menu_.push_back(&found->second);
+    action_set_.push_back(&found->second);
   }
-  menu_key_ = query.menu_key();
+  action_set_key_ = query.action_set_key();
   return true;
 }
 
@@ -76,11 +77,11 @@ bool Curves::admit(const Query& query) {
 void Curves::score(const Row& context, const Outlook& outlook, std::span<float> scores) {
   refit(outlook, refits_per_query(outlook));
   read_context(context, outlook.view);
-  for (std::size_t i = 0; i < menu_.size(); ++i) {
-    rows_[i] = menu_[i]->regression.fit(outlook.view).values();
+  for (std::size_t i = 0; i < action_set_.size(); ++i) {
+    rows_[i] = action_set_[i]->regression.fit(outlook.view).values();
   }
   dot_each(rows_, inputs_, scores.data());
-  for (std::size_t i = 0; i < menu_.size(); ++i) {
+  for (std::size_t i = 0; i < action_set_.size(); ++i) {
     scores[i] += rows_[i][Regression::kLead] * leads_[i] + rows_[i][inputs_.size()];
   }
 }
@@ -89,8 +90,8 @@ void Curves::allow_for(const Backlog& backlog, const Outlook& outlook, const Que
                        std::initializer_list<std::span<float>> score_lists) const {
   // The waiting decisions bear most on contexts like their own, which this one may not be.
   const float reach = query.context().empty() ? 1 : 0.5F;
-  for (std::size_t i = 0; i < menu_.size(); ++i) {
-    const Block& counts = menu_[i]->counts;
+  for (std::size_t i = 0; i < action_set_.size(); ++i) {
+    const Block& counts = action_set_[i]->counts;
     const float correction =
         backlog.correction(query.action(i).key, counts.at(outlook.view, kTries),
                            counts.at(outlook.view, kRewards), outlook);
@@ -98,33 +99,33 @@ void Curves::allow_for(const Backlog& backlog, const Outlook& outlook, const Que
   }
 }
 
-std::uint64_t Curves::count(const Lesson& lesson, View view) {
-  Arm& arm = *menu_[lesson.action];
+std::uint64_t Curves::count(const TrainingExample& example, View view) {
+  Arm& arm = *action_set_[example.action];
   const double rewards = arm.counts.at(view, kRewards);
   const double failures = arm.counts.at(view, kTries) - rewards;
   const std::span<double> counts = arm.counts.add();
-  counts[kTries] += lesson.count;
-  counts[kRewards] += lesson.reward;
+  counts[kTries] += example.count;
+  counts[kRewards] += example.reward;
   arm.up_to_date = {};
-  return stride_for(lesson, rewards, failures);
+  return stride_for(example, rewards, failures);
 }
 
-float Curves::learn(const Lesson& lesson, const Row& context, const Outlook& outlook) {
+float Curves::learn(const TrainingExample& example, const Row& context, const Outlook& outlook) {
   const std::size_t slots = slots_.size();
-  if (lesson.count > 0) slots_.observe(context, lesson.count, room_for_slots());
+  if (example.count > 0) slots_.observe(context, example.count, room_for_slots());
   if (slots_.size() != slots) doubt_fits();
   refit(outlook, 0);
   read_context(context, outlook.view);
-  inputs_[Regression::kLead] = leads_[lesson.action];
+  inputs_[Regression::kLead] = leads_[example.action];
 
-  Arm& arm = *menu_[lesson.action];
+  Arm& arm = *action_set_[example.action];
   const float* const weights = arm.regression.fit(outlook.view).values();
   float score = 0;
   dot_each({&weights, 1}, inputs_, &score);
   precise_inputs_.assign(inputs_.begin(), inputs_.end());
-  arm.regression.learn(lesson, precise_inputs_, score, outlook);
-  if (lesson.reward != 0) {
-    arm.gaussian.learn(lesson.reward, std::span(precise_inputs_).subspan(kWaves), slots_.size());
+  arm.regression.learn(example, precise_inputs_, score, outlook);
+  if (example.reward != 0) {
+    arm.gaussian.learn(example.reward, std::span(precise_inputs_).subspan(kWaves), slots_.size());
   }
   return score;
 }
@@ -179,7 +180,7 @@ void Curves::refit(const Outlook& outlook, std::size_t allowance) {
     pools_[view].renew(progress, Gaussian::pool(all, view, slots_.size()));
     doubt_fits();
   }
-  for (Arm* const arm : menu_) {
+  for (Arm* const arm : action_set_) {
     if (arm->up_to_date[view]) continue;
     postponed = false;
     const double rewards = arm->counts.at(view, kRewards);
@@ -187,7 +188,7 @@ void Curves::refit(const Outlook& outlook, std::size_t allowance) {
                        pools_[view].made_at().counts[1]};
     if (is_its_turn(arm->regression.fit(view))) {
       arm->regression.refit(outlook, progress, std::max(arm->counts.at(view, kTries), 0.0),
-                            std::max(rewards, 0.0), menu_.size());
+                            std::max(rewards, 0.0), action_set_.size());
     }
     progress.counts = {rewards, pools_[view].made_at().counts[0]};
     if (is_its_turn(arm->gaussian.fit(view))) {
@@ -205,13 +206,13 @@ void Curves::read_context(const Row& context, View view) {
   inputs_[Regression::kConstant] = 1;
   inputs_[Regression::kLead] = 0;
 
-  rows_.resize(menu_.size());
-  leads_.resize(menu_.size());
-  for (std::size_t i = 0; i < menu_.size(); ++i) {
-    rows_[i] = menu_[i]->gaussian.fit(view).values() + kLanes;
+  rows_.resize(action_set_.size());
+  leads_.resize(action_set_.size());
+  for (std::size_t i = 0; i < action_set_.size(); ++i) {
+    rows_[i] = action_set_[i]->gaussian.fit(view).values() + kLanes;
   }
   distance_each(rows_, slots, leads_.data());
-  for (std::size_t i = 0; i < menu_.size(); ++i) leads_[i] += *(rows_[i] - kLanes);
+  for (std::size_t i = 0; i < action_set_.size(); ++i) leads_[i] += *(rows_[i] - kLanes);
   costs_to_leads(leads_);
 }
 

@@ -34,10 +34,10 @@ class Curves {
   void allow_for(const Backlog& backlog, const Outlook& outlook, const Query& query,
                  std::initializer_list<std::span<float>> score_lists) const;
 
-  // Counts the lesson, and returns how many of the action's lessons one may stand for by now.
-  std::uint64_t count(const Lesson& lesson, View view);
+  // Counts the example, and returns how many of the action's examples one may stand for by now.
+  std::uint64_t count(const TrainingExample& example, View view);
   // Returns the score that the action had, without optimism.
-  float learn(const Lesson& lesson, const Row& context, const Outlook& outlook);
+  float learn(const TrainingExample& example, const Row& context, const Outlook& outlook);
 
  private:
   struct Arm {
@@ -64,8 +64,8 @@ class Curves {
   std::array<Fit, kViews> pools_;
   std::uint64_t merges_ = -1;
 
-  std::optional<std::uint64_t> menu_key_;
-  std::vector<Arm*> menu_;
+  std::optional<std::uint64_t> action_set_key_;
+  std::vector<Arm*> action_set_;
 
   AlignedFloats inputs_;
   std::vector<double> precise_inputs_;

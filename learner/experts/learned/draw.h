@@ -6,11 +6,12 @@
 
 namespace fedbandit::learned {
 
-// The random choices of learning. They come from the decision's ticket, so all its lessons agree.
-enum class Draw : std::uint8_t { scales, candidate, sparse_column, group, lesson, curvature };
+// The random choices of learning. They come from the decision's random bits, so all its examples
+// agree.
+enum class Draw : std::uint8_t { scales, candidate, sparse_column, group, example, curvature };
 
-constexpr std::uint64_t draw(std::uint64_t ticket, Draw purpose) {
-  return random_at(~ticket, static_cast<std::uint64_t>(purpose));
+constexpr std::uint64_t draw(std::uint64_t random_bits, Draw purpose) {
+  return random_at(~random_bits, static_cast<std::uint64_t>(purpose));
 }
 
 }  // namespace fedbandit::learned

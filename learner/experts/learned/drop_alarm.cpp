@@ -22,17 +22,17 @@ void DropAlarm::allow_for_disorder(double decisions, double judged) {
   patience_ = std::max(patience_ < 1 ? 0 : patience_ * memory / (memory + judged), 2 * decisions);
 }
 
-bool DropAlarm::add(const Lesson& lesson, double default_reward) {
+bool DropAlarm::add(const TrainingExample& example, double default_reward) {
   constexpr double kCertain = 24;
-  unjudged_ += lesson.count;
-  if (!lesson.age) return false;
+  unjudged_ += example.count;
+  if (!example.age) return false;
 
-  const auto age = static_cast<double>(*lesson.age);
+  const auto age = static_cast<double>(*example.age);
   const double judged = std::max(unjudged_ - age, 0.0);
   // A late reward that skips decisions, or comes after theirs, shows how far apart the two can be.
-  allow_for_disorder(lesson.count == 0 ? std::abs(unjudged_ - age) : 0, judged);
+  allow_for_disorder(example.count == 0 ? std::abs(unjudged_ - age) : 0, judged);
   unjudged_ -= judged;
-  const double surprise = lesson.reward - lesson.count * default_reward;
+  const double surprise = example.reward - example.count * default_reward;
   const double missing = judged * (usual_ - drop_ / 2 - default_reward) - surprise;
   shortfall_ = std::max(shortfall_ + slope_ * missing, 0.0);
   if (shortfall_ <= kCertain + slope_ * usual_ * patience_) return false;

@@ -14,7 +14,7 @@ class DropAlarm {
   // Says what the rewards have been like so far.
   void expect(const Outlook& usual);
   // Returns true, and starts afresh, once a fall is all but certain.
-  bool add(const Lesson& lesson, double default_reward);
+  bool add(const TrainingExample& example, double default_reward);
 
  private:
   void allow_for_disorder(double decisions, double judged);

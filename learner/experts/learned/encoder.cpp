@@ -24,13 +24,13 @@ void add_category(Row& row, std::uint64_t key) {
 
 }  // namespace
 
-void Encoder::observe(const Features& features, std::uint64_t ticket) {
+void Encoder::observe(const Features& features, std::uint64_t random_bits) {
   const Layout& layout = layout_of(features);
   if (layout.settled) return;
   std::span<const double> rest = features.numbers;
   for (const Column& column : layout.columns) {
     Field* const field = column.field != nullptr ? column.field : add_field(column);
-    if (field != nullptr && field->observe(rest.first(column.width), ticket)) ++version_;
+    if (field != nullptr && field->observe(rest.first(column.width), random_bits)) ++version_;
     rest = rest.subspan(column.width);
   }
 }

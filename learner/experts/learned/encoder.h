@@ -10,7 +10,7 @@
 #include "common/base/hash.h"
 #include "learner/experts/learned/scale.h"
 #include "learner/request/features.h"
-#include "learner/statistics/local_tally.h"
+#include "learner/statistics/local_statistics.h"
 
 namespace fedbandit::learned {
 
@@ -45,7 +45,7 @@ class Encoder {
  public:
   explicit Encoder(LocalSection& section) : section_(section) {}
 
-  void observe(const Features& features, std::uint64_t ticket);
+  void observe(const Features& features, std::uint64_t random_bits);
   void encode(const Features& features, Row& row);
 
  private:

@@ -15,7 +15,7 @@ double due_after(double count) {
 
 Fit::Fit(LocalSection& section, const std::string& name, View view)
     : kept_progress_(section, std::format("progress/{}/{}", int{view}, name)),
-      kept_values_(&section.note(std::format("fit/{}/{}", int{view}, name))) {
+      kept_values_(&section.cache(std::format("fit/{}/{}", int{view}, name))) {
   load();
 }
 

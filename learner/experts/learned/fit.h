@@ -44,7 +44,7 @@ class Fit {
   void load();
 
   Kept<Progress> kept_progress_;
-  Note* kept_values_;
+  LocalCache* kept_values_;
   Progress made_at_;
   std::array<double, 3> due_{};
   AlignedFloats values_;

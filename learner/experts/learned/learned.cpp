@@ -13,7 +13,7 @@ class LearnedExpert final : public Expert {
                       (model.reward_max - model.reward_min);
   }
 
-  void attach(TallyScope memory) override {
+  void attach(StatisticsScope memory) override {
     portfolio_ = std::make_unique<learned::Portfolio>(name_, memory, default_reward_);
   }
 
@@ -21,21 +21,21 @@ class LearnedExpert final : public Expert {
     for (std::size_t i = 0; i < queries.size(); ++i) portfolio_->advise(*queries[i], advice[i]);
   }
 
-  void learn(const Lesson& lesson) override {
-    if (lesson.count == 0 && lesson.reward == 0) return;
+  void learn(const TrainingExample& example) override {
+    if (example.count == 0 && example.reward == 0) return;
     // With full feedback, a query comes once for each action.
-    if (lesson.count > 0 && (!full_feedback_ || lesson.action == 0)) {
-      portfolio_->learn_scales(lesson.query, lesson.ticket);
+    if (example.count > 0 && (!full_feedback_ || example.action == 0)) {
+      portfolio_->learn_scales(example.query, example.random_bits);
     }
-    portfolio_->learn(lesson);
+    portfolio_->learn(example);
   }
 
-  [[nodiscard]] std::vector<Roster> rosters() const override {
-    std::vector<Roster> rosters;
+  [[nodiscard]] std::vector<GroupSpec> group_specs() const override {
+    std::vector<GroupSpec> group_specs;
     for (const learned::Member member : {learned::kBlend, learned::kCurves, learned::kCrosses}) {
-      rosters.push_back({learned::panel_name(name_, member, learned::kAll), 1});
+      group_specs.push_back({learned::group_name(name_, member, learned::kAll), 1});
     }
-    return rosters;
+    return group_specs;
   }
 
  private:

@@ -7,27 +7,27 @@
 namespace fedbandit::learned {
 namespace {
 
-// While crosses has no share of the blend, it learns from just enough lessons to earn one again.
+// While crosses has no share of the blend, it learns from just enough examples to earn one again.
 constexpr std::uint64_t kRestingStride = 8;
 
-// One lesson in `stride`, which is a power of two, made to stand for them all. A lesson that is
+// One example in `stride`, which is a power of two, made to stand for them all. An example that is
 // picked at one stride is picked at every smaller one.
-std::optional<Lesson> sample(Lesson lesson, std::uint64_t stride) {
-  if ((draw(lesson.ticket, Draw::lesson) & (stride - 1)) != 0) return std::nullopt;
-  lesson.count *= static_cast<double>(stride);
-  lesson.reward *= static_cast<double>(stride);
-  return lesson;
+std::optional<TrainingExample> sample(TrainingExample example, std::uint64_t stride) {
+  if ((draw(example.random_bits, Draw::example) & (stride - 1)) != 0) return std::nullopt;
+  example.count *= static_cast<double>(stride);
+  example.reward *= static_cast<double>(stride);
+  return example;
 }
 
 }  // namespace
 
-std::string panel_name(const std::string& expert, Member member, View view) {
+std::string group_name(const std::string& expert, Member member, View view) {
   constexpr std::array<const char*, kMembers> kMemberNames{"/blend", "/curves", "/crosses"};
   constexpr std::array<const char*, kViews> kViewNames{"", "-recent", "-site"};
   return expert + kMemberNames[member] + kViewNames[view];
 }
 
-Portfolio::Portfolio(const std::string& name, const TallyScope& memory, double default_reward)
+Portfolio::Portfolio(const std::string& name, const StatisticsScope& memory, double default_reward)
     : context_encoder_(memory.section("context-scales")),
       action_encoder_(memory.section("action-scales")),
       watch_(memory.section("watch"), default_reward),
@@ -37,7 +37,7 @@ Portfolio::Portfolio(const std::string& name, const TallyScope& memory, double d
       curves_section_(memory.section("curves")) {
   for (const Member member : {kBlend, kCurves, kCrosses}) {
     for (const View view : {kAll, kRecent, kSite}) {
-      names_[member][view] = panel_name(name, member, view);
+      names_[member][view] = group_name(name, member, view);
     }
   }
 }
@@ -70,52 +70,53 @@ void Portfolio::advise(const Query& query, Advice& advice) {
   }
 }
 
-void Portfolio::learn_scales(const Query& query, std::uint64_t ticket) {
+void Portfolio::learn_scales(const Query& query, std::uint64_t random_bits) {
   // By then only features that appear late are still being measured.
-  constexpr double kEarlyLessons = 8192;
+  constexpr double kEarlyExamples = 8192;
   constexpr std::uint64_t kLaterStride = 8;
-  const bool early = watch_.outlooks().back().count < kEarlyLessons;
-  if (!early && draw(ticket, Draw::scales) % kLaterStride != 0) return;
-  context_encoder_.observe(query.context(), ticket);
+  const bool early = watch_.outlooks().back().count < kEarlyExamples;
+  if (!early && draw(random_bits, Draw::scales) % kLaterStride != 0) return;
+  context_encoder_.observe(query.context(), random_bits);
   // A random candidate stands for them all, as the chosen one would be biased.
-  const Action& candidate = query.action(draw(ticket, Draw::candidate) % query.action_count());
-  if (!candidate.features.numbers.empty()) action_encoder_.observe(candidate.features, ticket);
+  const Action& candidate = query.action(draw(random_bits, Draw::candidate) % query.action_count());
+  if (!candidate.features.numbers.empty()) action_encoder_.observe(candidate.features, random_bits);
 }
 
-void Portfolio::learn(const Lesson& lesson) {
-  backlog_.note(lesson);
-  if (const std::optional<Whose> whose = watch_.count(lesson)) {
+void Portfolio::learn(const TrainingExample& example) {
+  backlog_.note(example);
+  if (const std::optional<Whose> whose = watch_.count(example)) {
     forget(curves_section_, *whose);
     crosses_.forget(*whose);
     blend_.forget(*whose);
   }
-  // Lessons correct the fits of the narrowest view, which has the most to learn.
+  // Examples correct the fits of the narrowest view, which has the most to learn.
   const Outlook& outlook = watch_.outlooks().back();
-  if (curves().admit(lesson.query)) {
-    learn_recurring(lesson, outlook);
+  if (curves().admit(example.query)) {
+    learn_recurring(example, outlook);
   } else {
-    context_encoder_.encode(lesson.query.context(), context_);
-    teach_crosses(lesson, outlook);
+    context_encoder_.encode(example.query.context(), context_);
+    teach_crosses(example, outlook);
   }
 }
 
-void Portfolio::learn_recurring(const Lesson& taught, const Outlook& outlook) {
+void Portfolio::learn_recurring(const TrainingExample& taught, const Outlook& outlook) {
   const std::uint64_t stride = curves_->count(taught, outlook.view);
-  const Lesson lesson = backlog_.steady(taught);
-  const std::optional<Lesson> for_curves = sample(lesson, stride);
+  const TrainingExample example = backlog_.steady(taught);
+  const std::optional<TrainingExample> for_curves = sample(example, stride);
   if (!for_curves) return;
-  context_encoder_.encode(lesson.query.context(), context_);
+  context_encoder_.encode(example.query.context(), context_);
   const float curves_score = curves_->learn(*for_curves, context_, outlook);
 
   const bool resting = blend_.share_of_crosses(outlook) == 0;
-  const std::optional<Lesson> for_both = sample(lesson, resting ? stride * kRestingStride : stride);
+  const std::optional<TrainingExample> for_both =
+      sample(example, resting ? stride * kRestingStride : stride);
   if (for_both) blend_.learn(*for_both, curves_score, teach_crosses(*for_both, outlook), outlook);
 }
 
-float Portfolio::teach_crosses(const Lesson& lesson, const Outlook& outlook) {
-  action_encoder_.encode(lesson.query.action(lesson.action).features, action_);
-  const float score = crosses_.learn(lesson, context_, action_, outlook);
-  watch_.compare_sites(lesson, crosses_.terms());
+float Portfolio::teach_crosses(const TrainingExample& example, const Outlook& outlook) {
+  action_encoder_.encode(example.query.action(example.action).features, action_);
+  const float score = crosses_.learn(example, context_, action_, outlook);
+  watch_.compare_sites(example, crosses_.terms());
   return score;
 }
 
@@ -143,13 +144,13 @@ std::span<const Row> Portfolio::encode_candidates(const Query& query) {
 // Actions that tie share the advice evenly.
 void Portfolio::advise_best(Member member, View view, std::span<const float> scores,
                             Advice& advice) const {
-  Panel& panel = advice.add(names_[member][view]);
+  ExpertGroup& group = advice.add(names_[member][view]);
   float best = scores[0];
   for (const float score : scores) best = std::max(best, score);
   for (std::size_t i = 0; i < scores.size(); ++i) {
-    if (!(scores[i] < best)) panel.actions.push_back(static_cast<ActionIndex>(i));
+    if (!(scores[i] < best)) group.actions.push_back(static_cast<ActionIndex>(i));
   }
-  panel.shares.assign(panel.actions.size(), 1 / static_cast<float>(panel.actions.size()));
+  group.shares.assign(group.actions.size(), 1 / static_cast<float>(group.actions.size()));
 }
 
 }  // namespace fedbandit::learned

@@ -18,24 +18,24 @@ namespace fedbandit::learned {
 enum Member : std::uint8_t { kBlend, kCurves, kCrosses };
 constexpr std::size_t kMembers = 3;
 
-std::string panel_name(const std::string& expert, Member member, View view);
+std::string group_name(const std::string& expert, Member member, View view);
 
 // The two families and their blend, each of which can advise once for every view in use.
 class Portfolio {
  public:
-  Portfolio(const std::string& name, const TallyScope& memory, double default_reward);
+  Portfolio(const std::string& name, const StatisticsScope& memory, double default_reward);
 
   void advise(const Query& query, Advice& advice);
   // Once for each decision.
-  void learn_scales(const Query& query, std::uint64_t ticket);
-  void learn(const Lesson& lesson);
+  void learn_scales(const Query& query, std::uint64_t random_bits);
+  void learn(const TrainingExample& example);
 
  private:
   Curves& curves();
   std::span<const Row> encode_candidates(const Query& query);
   void advise_best(Member member, View view, std::span<const float> scores, Advice& advice) const;
-  void learn_recurring(const Lesson& taught, const Outlook& outlook);
-  float teach_crosses(const Lesson& lesson, const Outlook& outlook);
+  void learn_recurring(const TrainingExample& taught, const Outlook& outlook);
+  float teach_crosses(const TrainingExample& example, const Outlook& outlook);
 
   std::array<std::array<std::string, kViews>, kMembers> names_;
   Encoder context_encoder_;

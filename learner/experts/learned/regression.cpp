@@ -33,19 +33,19 @@ Regression::Regression(LocalSection& section, const std::string& action)
       curvature_(section, action + "/curvature"),
       fits_(fits_for_views(section, action + "/regression")) {}
 
-void Regression::learn(const Lesson& lesson, std::span<const double> inputs, double score,
+void Regression::learn(const TrainingExample& example, std::span<const double> inputs, double score,
                        const Outlook& outlook) {
   // The curvature matrix is the costly part, and sets only the size of the next step, not where the
-  // steps lead. So it takes a dwindling sample, mostly of the lessons in doubt.
+  // steps lead. So it takes a dwindling sample, mostly of the examples in doubt.
   const Parabola parabola(score, outlook);
-  const double curvature = lesson.count * parabola.curvature;
+  const double curvature = example.count * parabola.curvature;
   const double known = std::max(pull_.at(outlook.view, 0), 1.0);
   const double chance = std::min(100 * std::abs(curvature) / std::cbrt(known * known), 1.0);
   const double sampled =
-      unit_interval(draw(lesson.ticket, Draw::curvature)) < chance ? curvature / chance : 0;
+      unit_interval(draw(example.random_bits, Draw::curvature)) < chance ? curvature / chance : 0;
   if (sampled != 0) curvature_.add(sampled, inputs);
 
-  const double pull = sampled * score + parabola.surprise(lesson.count, lesson.reward);
+  const double pull = sampled * score + parabola.surprise(example.count, example.reward);
   const std::span<double> sums = pull_.add();
   sums[0] += curvature;
   add_outer(1, {&pull, 1}, inputs, &sums[1]);

@@ -20,7 +20,7 @@ class Regression {
   Regression(LocalSection& section, const std::string& action);
 
   // `inputs` is padded to whole bands, and `score` is what the outlook's fit makes of them.
-  void learn(const Lesson& lesson, std::span<const double> inputs, double score,
+  void learn(const TrainingExample& example, std::span<const double> inputs, double score,
              const Outlook& outlook);
 
   // Its values are the weights, padded to whole bands, and then a bonus for being little known.

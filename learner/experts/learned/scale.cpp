@@ -98,15 +98,17 @@ bool Field::refresh() {
   return true;
 }
 
-bool Field::observe(std::span<const double> values, std::uint64_t ticket) {
+bool Field::observe(std::span<const double> values, std::uint64_t random_bits) {
   constexpr std::uint64_t kLateStride = 16;  // For a column that has been nearly all zeros.
-  if (settled_ || (rows_ >= kEnoughRows && draw(ticket, Draw::sparse_column) % kLateStride != 0))
+  if (settled_ ||
+      (rows_ >= kEnoughRows && draw(random_bits, Draw::sparse_column) % kLateStride != 0))
     return false;
   if (std::ranges::all_of(values, [](double x) { return std::isnan(x); })) return false;
 
   // The first values are dealt in turn, so that no group stays empty.
   const std::size_t group =
-      (rows_ < 2 * kGroups ? static_cast<std::size_t>(rows_) : draw(ticket, Draw::group)) % kGroups;
+      (rows_ < 2 * kGroups ? static_cast<std::size_t>(rows_) : draw(random_bits, Draw::group)) %
+      kGroups;
   const std::span<double> sums = sums_->add();
   sums[0] += 1;
   for (std::size_t i = 0; i < values.size(); ++i) {

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "learner/statistics/local_tally.h"
+#include "learner/statistics/local_statistics.h"
 
 namespace fedbandit::learned {
 
@@ -20,8 +20,8 @@ struct Scale {
 };
 
 // The scales of one named number or array. They follow the cluster's first few hundred values and
-// then stay put. Lessons learnt meanwhile are only a little blurred, so there is no warm-up to wait
-// for and nothing for nodes to agree on.
+// then stay put. Examples learnt meanwhile are only a little blurred, so there is no warm-up to
+// wait for and nothing for nodes to agree on.
 class Field {
  public:
   static constexpr std::size_t kSumsPerValue = 24;
@@ -30,7 +30,7 @@ class Field {
 
   // Catches up with a merge. Both return whether the scales may have changed.
   bool refresh();
-  bool observe(std::span<const double> values, std::uint64_t ticket);
+  bool observe(std::span<const double> values, std::uint64_t random_bits);
 
   [[nodiscard]] std::span<const Scale> scales() const { return scales_; }
   [[nodiscard]] bool settled() const { return settled_; }

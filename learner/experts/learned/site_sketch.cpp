@@ -13,27 +13,27 @@ enum AfterBuckets : std::uint8_t { kSketchCount = kBuckets, kSketchReward, kEner
 
 SiteSketch::SiteSketch(LocalSection& section) : sums_(section, "sketch", kSketchSize) {}
 
-void SiteSketch::add(const Lesson& lesson, std::span<const Term> terms) {
+void SiteSketch::add(const TrainingExample& example, std::span<const Term> terms) {
   const std::span<double> sums = sums_.add();
-  sums[kSketchCount] += lesson.count;
-  if (lesson.reward == 0) return;
+  sums[kSketchCount] += example.count;
+  if (example.reward == 0) return;
   double energy = 0;
   for (const Term& term : terms) {
     const double sign = 1 - 2 * static_cast<double>(term.key / kBuckets % 2);
-    sums[term.key % kBuckets] += sign * lesson.reward * term.value;
+    sums[term.key % kBuckets] += sign * example.reward * term.value;
     energy += term.value * term.value;
   }
-  sums[kSketchReward] += lesson.reward;
-  sums[kEnergy] += lesson.reward * lesson.reward * energy;
+  sums[kSketchReward] += example.reward;
+  sums[kEnergy] += example.reward * example.reward * energy;
 }
 
 bool SiteSketch::differs(bool did_before) const {
   constexpr double kBeyondChance = 6;
   constexpr double kMatters = 0.03;
-  constexpr double kFewestLessons = 16;
+  constexpr double kFewestExamples = 16;
   const double own = sums_.at(kSite, kSketchCount);
   const double others = sums_.at(kRecent, kSketchCount) - own;
-  if (std::min(own, others) < kFewestLessons) return false;
+  if (std::min(own, others) < kFewestExamples) return false;
   std::array<double, kSketchSize> mine{};
   std::array<double, kSketchSize> theirs{};
   sums_.read(kSite, mine);

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "learner/experts/learned/encoder.h"
-#include "learner/statistics/local_tally.h"
+#include "learner/statistics/local_statistics.h"
 
 namespace fedbandit::learned {
 

@@ -7,7 +7,7 @@ namespace fedbandit::learned {
 
 Block::Block(LocalSection& section, std::string_view name, std::size_t size)
     : sum_(&section.sum(name, size)),
-      forgotten_(&section.note(std::format("forgotten/{}/{}", name, size))) {}
+      forgotten_(&section.cache(std::format("forgotten/{}/{}", name, size))) {}
 
 void Block::read(View view, std::span<double> out) const {
   if (view == kSite) {

@@ -5,11 +5,11 @@
 #include <span>
 #include <string_view>
 
-#include "learner/statistics/local_tally.h"
+#include "learner/statistics/local_statistics.h"
 
 namespace fedbandit::learned {
 
-// Which lessons a fit rests on: the cluster's, the cluster's since the world last changed, or this
+// Which examples a fit rests on: the cluster's, the cluster's since the world last changed, or this
 // node's since then.
 enum View : std::uint8_t { kAll, kRecent, kSite };
 constexpr std::size_t kViews = 3;
@@ -26,7 +26,7 @@ struct Outlook {
   double dispersion = 1;
 };
 
-// Whose lessons so far to drop from the recent and site views.
+// Whose examples so far to drop from the recent and site views.
 enum class Whose : std::uint8_t { everyones, other_nodes };
 
 // A Sum that can be read in each view. It stays valid as long as the section's references do.
@@ -53,7 +53,7 @@ class Block {
   }
 
   Sum* sum_;
-  Note* forgotten_;
+  LocalCache* forgotten_;
 };
 
 // Block::forget() for every block.
@@ -62,11 +62,11 @@ void forget(LocalSection& section, Whose whose);
 // The decimal number that a block's name starts with, or 0.
 std::uint64_t number_in(std::string_view name);
 
-// A value in a Note, which is all zeros until it is first edited.
+// A value in a LocalCache, which is all zeros until it is first edited.
 template <class T>
 class Kept {
  public:
-  Kept(LocalSection& section, std::string_view name) : note_(&section.note(name)) {}
+  Kept(LocalSection& section, std::string_view name) : note_(&section.cache(name)) {}
 
   [[nodiscard]] const T& get() const {
     return note_->read<T>().empty() ? kZero : note_->read<T>()[0];
@@ -76,7 +76,7 @@ class Kept {
  private:
   static inline const T kZero{};
 
-  Note* note_;
+  LocalCache* note_;
 };
 
 }  // namespace fedbandit::learned

@@ -23,17 +23,17 @@ Watch::Watch(LocalSection& section, double default_reward)
       sites_(section),
       state_(section, "state") {}
 
-std::optional<Whose> Watch::count(const Lesson& lesson) {
+std::optional<Whose> Watch::count(const TrainingExample& example) {
   const std::span<double> totals = totals_.add();
-  totals[kCount] += lesson.count;
-  totals[kReward] += lesson.reward;
-  totals[kSquare] += lesson.reward * (lesson.count == 0 ? lesson.reward + 2 * default_reward_
-                                                        : lesson.reward * lesson.count);
+  totals[kCount] += example.count;
+  totals[kReward] += example.reward;
+  totals[kSquare] += example.reward * (example.count == 0 ? example.reward + 2 * default_reward_
+                                                          : example.reward * example.count);
   State& state = state_.edit();
-  if (state.site_differs != 0) unlike_.add()[0] += lesson.count;
+  if (state.site_differs != 0) unlike_.add()[0] += example.count;
   Whose whose = Whose::everyones;
-  if (state.drops.add(lesson, default_reward_)) {
-    // Another node's lessons wait for its next merge, and then for ours.
+  if (state.drops.add(example, default_reward_)) {
+    // Another node's examples wait for its next merge, and then for ours.
     state.outdated_merges = 2;
   } else if (state.outdated_merges > 0 && totals_.at(kRecent, kCount) > totals_.at(kSite, kCount)) {
     --state.outdated_merges;
@@ -59,7 +59,7 @@ void Watch::review(State& state) {
   state.count = totals_.at(kRecent, kCount);
   state.reward = totals_.at(kRecent, kReward);
   state.views = 0;
-  // Once most lessons are recent, the older ones add little.
+  // Once most examples are recent, the older ones add little.
   if (state.era == 0 || 2 * state.count < totals_.at(kAll, kCount)) {
     state.outlooks[state.views++] = outlook(kAll, 0);
   }

@@ -13,7 +13,7 @@
 namespace fedbandit::learned {
 
 // Decides which views are worth their cost: the recent one once rewards have dropped, and the
-// site's while this node's lessons differ from the others', or the cluster's are muddied by nodes
+// site's while this node's examples differ from the others', or the cluster's are muddied by nodes
 // that do. A false alarm only adds members, among which EXP4 still chooses.
 class Watch {
  public:
@@ -21,9 +21,9 @@ class Watch {
   Watch(LocalSection& section, double default_reward);
 
   // Returns what every other section should now forget, if the world seems to have changed.
-  std::optional<Whose> count(const Lesson& lesson);
-  void compare_sites(const Lesson& lesson, std::span<const Term> terms) {
-    sites_.add(lesson, terms);
+  std::optional<Whose> count(const TrainingExample& example);
+  void compare_sites(const TrainingExample& example, std::span<const Term> terms) {
+    sites_.add(example, terms);
   }
 
   // Of the views in use, from the widest to the narrowest. There is always one.
@@ -32,7 +32,7 @@ class Watch {
  private:
   struct State {
     std::uint64_t era;
-    std::uint64_t outdated_merges;  // How many more may bring lessons from before the change.
+    std::uint64_t outdated_merges;  // How many more may bring examples from before the change.
     double count;  // The recent view's count and reward when the rest was worked out.
     double reward;
     std::uint64_t site_differs;
@@ -48,7 +48,7 @@ class Watch {
   LocalSection& section_;
   double default_reward_;
   Block totals_;
-  Block unlike_;  // Counts the lessons that nodes had while they differed from the others.
+  Block unlike_;  // Counts the examples that nodes had while they differed from the others.
   SiteSketch sites_;
   Kept<State> state_;
 };

@@ -127,7 +127,7 @@ Block& Weights::block(std::size_t index) {
 void Weights::estimate_prior(const Outlook& outlook, Prior& prior) const {
   constexpr double kGrowth = 1.25;
   constexpr double kLeastGrowth = 16;
-  constexpr int kStepsAtFirst = 4;  // A node may start from a large tally.
+  constexpr int kStepsAtFirst = 4;  // A node may start from large statistics.
   const bool first = prior.due == 0 || prior.era != outlook.era;
   if (first) prior.precisions.fill(prior.overall = 1 / shape_.variance);
   prior.era = outlook.era;

@@ -27,9 +27,9 @@ struct TableShape {
   double variance;       // The first guess at the weights' own.
 };
 
-// A hashed table of weights, each with a Gaussian belief. The tally holds the precision and the
-// precision times the mean, which add up across lessons and nodes. How large weights tend to be is
-// estimated for each region, so a region that carries only noise fades out.
+// A hashed table of weights, each with a Gaussian belief. The statistics hold the precision and
+// the precision times the mean, which add up across examples and nodes. How large weights tend to
+// be is estimated for each region, so a region that carries only noise fades out.
 class Weights {
  public:
   static constexpr unsigned kMostRegionBits = 7;
@@ -40,7 +40,7 @@ class Weights {
   void open(const Outlook& outlook);
   [[nodiscard]] Belief at(std::uint64_t key) const { return open_[key & mask_]; }
 
-  // Gives each weight its part of a lesson's parabola, which was made with the open beliefs.
+  // Gives each weight its part of an example's parabola, which was made with the open beliefs.
   void learn(std::span<const Term> terms, double curvature, double surprise);
   void forget(Whose whose) { learned::forget(section_, whose); }
 

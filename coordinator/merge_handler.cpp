@@ -1,4 +1,4 @@
-#include "coordinator/merge_desk.h"
+#include "coordinator/merge_handler.h"
 
 #include <spdlog/spdlog.h>
 
@@ -21,7 +21,7 @@ std::string refusal_for(const Refusal& fault) {
 
 }  // namespace
 
-void MergeDesk::take(const Sender& sender, std::string_view message, Now now, Reply reply) {
+void MergeHandler::take(const Sender& sender, std::string_view message, Now now, Reply reply) {
   if (const Disk::Fault fault = disk_.fault()) return reply(refusal_for(*fault));
   owed_.push_back({std::move(reply), encode(merge(sender, message, now))});
   ++traffic_.merges;
@@ -29,7 +29,7 @@ void MergeDesk::take(const Sender& sender, std::string_view message, Now now, Re
   traffic_.bytes_sent += owed_.back().message.size();
 }
 
-MergeReply MergeDesk::merge(const Sender& sender, std::string_view message, Now now) {
+MergeReply MergeHandler::merge(const Sender& sender, std::string_view message, Now now) {
   const auto known = members_.members().find(sender.key);
   const bool was_online = known != members_.members().end() &&
                           members_.state(known->second, now.steady) != MemberState::offline;
@@ -57,7 +57,7 @@ MergeReply MergeDesk::merge(const Sender& sender, std::string_view message, Now 
   return reply;
 }
 
-void MergeDesk::flush() {
+void MergeHandler::flush() {
   if (syncing_ || owed_.empty()) return;
   syncing_ = true;
   commit({});
@@ -68,7 +68,7 @@ void MergeDesk::flush() {
   });
 }
 
-void MergeDesk::commit(WriteBatch batch) {
+void MergeHandler::commit(WriteBatch batch) {
   ledger_.save(batch);
   members_.save(batch);
   disk_.submit(std::move(batch));

@@ -8,20 +8,20 @@
 
 namespace fedbandit {
 
-// What users call one member of a panel.
-inline std::string expert_name(const Expert& expert, std::string_view panel, std::size_t members,
+// What users call one member of a group.
+inline std::string expert_name(const Expert& expert, std::string_view group, std::size_t members,
                                std::size_t member) {
-  return members == 1 ? std::string(panel) : expert.member_name(panel, member);
+  return members == 1 ? std::string(group) : expert.member_name(group, member);
 }
 
-// One panel's advice on a query.
-struct Voice {
+// One group's advice on a query.
+struct GroupAdvice {
   std::size_t entry;  // An index into the definition's experts.
   const Expert* expert;
-  const Panel* panel;
+  const ExpertGroup* group;
 
   [[nodiscard]] std::string name(std::size_t member) const {
-    return expert_name(*expert, panel->name, panel->members, member);
+    return expert_name(*expert, group->name, group->members, member);
   }
 };
 

@@ -30,9 +30,9 @@ struct Section {
 };
 
 // All that a model has learnt. Sections are named "<fingerprint of their owner>/<name>".
-using Tally = ByName<Section>;
+using SufficientStatistics = ByName<Section>;
 
-// Some of a tally's blocks, of any length, by their sections.
+// Some of the statistics' blocks, of any length, by their sections.
 using BlockNames = ByName<std::set<std::string, std::less<>>>;
 
 std::string section_prefix(std::uint64_t fingerprint);
@@ -45,6 +45,6 @@ bool add(Section& total, const Section& delta);
 
 // Throws Error, naming the block, if one has the wrong length or a number that is not finite or is
 // so large that a sum of such numbers could overflow.
-void check(const Tally& tally);
+void check(const SufficientStatistics& statistics);
 
 }  // namespace fedbandit

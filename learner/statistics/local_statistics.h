@@ -9,7 +9,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "learner/statistics/tally.h"
+#include "learner/statistics/statistics.h"
 
 namespace fedbandit {
 
@@ -61,7 +61,7 @@ class Sum {
 
 // State that one node derives for itself, such as a fit. It survives a restart, so that a restart
 // changes no decision, but it is never merged and a checkpoint leaves it out.
-class Note {
+class LocalCache {
  public:
   template <class T>
   [[nodiscard]] std::span<const T> read() const {
@@ -92,17 +92,17 @@ class SectionSaver {
   virtual void erase_all() = 0;
   virtual void save_basis(std::span<const double> basis) = 0;
   virtual void save_sum(const BlockId& id, const Sum::Layers& layers) = 0;
-  virtual void save_note(std::string_view name, std::span<const std::byte> bytes) = 0;
+  virtual void save_cache(std::string_view name, std::span<const std::byte> bytes) = 0;
 };
 
-// A section as a node sees it. References to its sums and notes stay valid until generation()
+// A section as a node sees it. References to its sums and caches stay valid until generation()
 // changes, which happens only when the node's basis loses to the cluster's.
 class LocalSection {
  public:
   Sum& sum(std::string_view name, std::size_t size);
   [[nodiscard]] Sum* find(std::string_view name, std::size_t size);
   [[nodiscard]] const std::map<BlockId, Sum>& sums() const { return sums_; }
-  Note& note(std::string_view name);
+  LocalCache& cache(std::string_view name);
 
   [[nodiscard]] std::span<const double> basis() const { return basis_; }
   void extend_basis(std::span<const double> more);
@@ -118,7 +118,7 @@ class LocalSection {
   void adopt(Section totals);
   // Comes before an adopt() that brings every block.
   void forget_cluster();
-  // Drops these sums, and the notes that are named as one of them or end in a slash and its name.
+  // Drops these sums, and the caches that are named as one of them or end in a slash and its name.
   // No reference into the section may be held.
   void drop(const BlockNames::mapped_type& names);
   // The cluster view, as a checkpoint holds it.
@@ -127,7 +127,7 @@ class LocalSection {
   void save_changes(SectionSaver& saver);
   void load_basis(std::vector<double> basis) { basis_ = std::move(basis); }
   void load_sum(const BlockId& id, Sum::Layers layers);
-  void load_note(std::string_view name, std::span<const std::byte> bytes);
+  void load_cache(std::string_view name, std::span<const std::byte> bytes);
 
  private:
   void replace_cluster(Sum& sum, std::vector<double> values) const;
@@ -135,34 +135,35 @@ class LocalSection {
 
   std::vector<double> basis_;
   std::map<BlockId, Sum> sums_;
-  ByName<Note> notes_;
+  ByName<LocalCache> caches_;
   std::uint64_t generation_ = 0;
   std::uint64_t merges_ = 0;
   bool basis_unsaved_ = false;
   bool cleared_unsaved_ = false;
 };
 
-// A model's tally as a node sees it. References to its sections stay valid while their owner lives.
-using LocalTally = ByName<LocalSection>;
+// A model's statistics as a node sees them. References to its sections stay valid while their owner
+// lives.
+using LocalStatistics = ByName<LocalSection>;
 
 // The sections that belong to one fingerprint.
-class TallyScope {
+class StatisticsScope {
  public:
-  TallyScope(LocalTally& tally, std::uint64_t fingerprint)
-      : tally_(&tally), prefix_(section_prefix(fingerprint)) {}
+  StatisticsScope(LocalStatistics& statistics, std::uint64_t fingerprint)
+      : statistics_(&statistics), prefix_(section_prefix(fingerprint)) {}
 
   [[nodiscard]] LocalSection& section(std::string_view name) const {
-    return (*tally_)[prefix_ + std::string(name)];
+    return (*statistics_)[prefix_ + std::string(name)];
   }
 
  private:
-  LocalTally* tally_;
+  LocalStatistics* statistics_;
   std::string prefix_;
 };
 
 // The same as LocalSection's, for every section.
-Tally seal(LocalTally& tally);
-void adopt(LocalTally& tally, Tally totals);
-Tally cluster_view(const LocalTally& tally);
+SufficientStatistics seal(LocalStatistics& statistics);
+void adopt(LocalStatistics& statistics, SufficientStatistics totals);
+SufficientStatistics cluster_view(const LocalStatistics& statistics);
 
 }  // namespace fedbandit

@@ -1,15 +1,15 @@
-#include "learner/exp4/mixer.h"
+#include "learner/exp4/fixed_share.h"
 
 #include <algorithm>
 
 namespace fedbandit {
 
-void Mixer::credit(const ByView& advantages) {
+void FixedShare::credit(const ByView& advantages) {
   for (std::size_t view = 0; view < kViews; ++view) credit_[view] += advantages[view];
   ++pending_;
 }
 
-void Mixer::update(double eta) {
+void FixedShare::update(double eta) {
   if (pending_ == 0) return;
   events_ += pending_;
   double total = 0;

@@ -1,4 +1,4 @@
-#include "node/follower.h"
+#include "node/sync_client.h"
 
 #include <spdlog/spdlog.h>
 
@@ -17,7 +17,7 @@ std::string_view name_of(State state) {
   return kNames.at(std::to_underlying(state));
 }
 
-Follower::Follower(Node& node, Custodian& custodian, Disk& disk, std::string coordinator)
+SyncClient::SyncClient(Node& node, Custodian& custodian, Disk& disk, std::string coordinator)
     : node_(node),
       custodian_(custodian),
       disk_(disk),
@@ -26,7 +26,7 @@ Follower::Follower(Node& node, Custodian& custodian, Disk& disk, std::string coo
   node_.update([&](Replica& replica) { replica.start_run(node_.settings().run); });
 }
 
-void Follower::begin_merge(Send send) {
+void SyncClient::begin_merge(Send send) {
   exchanging_ = true;
   if (const Disk::Fault fault = disk_.fault()) return send(fault, {});
   const MergeRequest request = node_.begin_merge(status_.state != State::merging);
@@ -41,7 +41,7 @@ void Follower::begin_merge(Send send) {
               });
 }
 
-void Follower::take_reply(std::string_view message, Now now) {
+void SyncClient::take_reply(std::string_view message, Now now) {
   status_.bytes_received += message.size();
   try {
     MergeReply reply = decode_merge_reply(message);
@@ -54,7 +54,7 @@ void Follower::take_reply(std::string_view message, Now now) {
   }
 }
 
-void Follower::finish_merge(MergeReply reply, Now now) {
+void SyncClient::finish_merge(MergeReply reply, Now now) {
   if (!node_.replica().awaits(reply)) throw Error("it answers another request");
   if (node_.replica().would_drop_own_learning(reply)) {
     WriteBatch batch;
@@ -75,12 +75,12 @@ void Follower::finish_merge(MergeReply reply, Now now) {
   exchanging_ = false;
 }
 
-void Follower::fail(const Refusal& refusal, Now now) {
+void SyncClient::fail(const Refusal& refusal, Now now) {
   go_on_alone(refusal.code == Code::unavailable ? State::offline : State::refused, refusal.message,
               now);
 }
 
-void Follower::go_on_alone(State state, const std::string& problem, Now now) {
+void SyncClient::go_on_alone(State state, const std::string& problem, Now now) {
   if (problem != status_.problem) spdlog::warn("going on alone: {}", problem);
   status_.state = state;
   status_.problem = problem;

@@ -1,4 +1,4 @@
-#include "node/book.h"
+#include "node/reward_joiner.h"
 
 #include <algorithm>
 #include <format>
@@ -24,15 +24,15 @@ Refusal too_late(std::string_view id, Standing standing) {
 
 }  // namespace
 
-Book::Book(std::string_view model, const NodeSettings& settings, DecisionLog& log,
-           PendingTable pending)
+RewardJoiner::RewardJoiner(std::string_view model, const NodeSettings& settings, DecisionLog& log,
+                           PendingTable pending)
     : settings_(settings),
       log_(log),
       ids_(settings.name, model, settings.run),
       seed_(hash(model, settings.seed)),
       pending_(std::move(pending)) {}
 
-bool Book::bind(const LocalModel* local) {
+bool RewardJoiner::bind(const LocalModel* local) {
   const std::uint64_t incarnation = local == nullptr ? 0 : local->incarnation;
   const bool replaced = incarnation_ != incarnation;
   if (replaced && incarnation_ != 0) pending_.void_all();
@@ -40,12 +40,12 @@ bool Book::bind(const LocalModel* local) {
   model_ = local == nullptr ? nullptr : local->model.get();
   if (local == nullptr || local->definition()->fingerprint == fingerprint_) return replaced;
   fingerprint_ = local->definition()->fingerprint;
-  menu_ = log_.register_menu(local->definition()->actions);
+  action_set_ = log_.register_action_set(local->definition()->actions);
   window_ = local->definition()->reward_window;
   return true;
 }
 
-void Book::decide(std::span<Call* const> calls, NodeTime now, bool journal_full) {
+void RewardJoiner::decide(std::span<Call* const> calls, NodeTime now, bool journal_full) {
   for (Call* call : calls) {
     const std::string& id = call->request.id;
     const auto same_id = [&id](const Call* other) { return other->request.id == id; };
@@ -61,7 +61,7 @@ void Book::decide(std::span<Call* const> calls, NodeTime now, bool journal_full)
   decide_batch(now);
 }
 
-bool Book::answer_again(Call& call, NodeTime now) {
+bool RewardJoiner::answer_again(Call& call, NodeTime now) {
   const auto serial = pending_.find(call.request.id);
   if (!serial || pending_.standing(*serial, now.uptime) != Standing::open) return false;
   log_.read_decision(pending_.at(*serial).position, call);
@@ -69,7 +69,7 @@ bool Book::answer_again(Call& call, NodeTime now) {
   return true;
 }
 
-void Book::admit(Call& call, NodeTime now, bool journal_full) {
+void RewardJoiner::admit(Call& call, NodeTime now, bool journal_full) {
   model_->prepare(call.request, call.query);
   const auto refuse = [](std::string_view limit) {
     return Error(Code::too_many,
@@ -86,23 +86,23 @@ void Book::admit(Call& call, NodeTime now, bool journal_full) {
   batch_.push_back(&call);
 }
 
-void Book::decide_batch(NodeTime now) {
+void RewardJoiner::decide_batch(NodeTime now) {
   if (batch_.empty()) return;
   queries_.clear();
-  tickets_.clear();
+  random_bits_.clear();
   decisions_.clear();
   for (Call* call : batch_) {
-    tickets_.push_back(random_at(seed_, pending_.next_serial() + queries_.size()));
+    random_bits_.push_back(random_at(seed_, pending_.next_serial() + queries_.size()));
     queries_.push_back(&call->query);
     decisions_.push_back(&call->decision);
   }
-  model_->decide(queries_, tickets_, decisions_);
+  model_->decide(queries_, random_bits_, decisions_);
 
   for (Call* call : batch_) {
     const std::uint64_t serial = pending_.next_serial();
     if (call->request.id.empty()) ids_.write(serial, call->request.id);
     call->expires_at = now.wall + window_;
-    const std::uint64_t position = log_.add_decision(*call, serial, now, menu_, window_);
+    const std::uint64_t position = log_.add_decision(*call, serial, now, action_set_, window_);
     pending_.add(call->request.id, position, now.uptime + window_, call->deferred);
     if (!call->deferred) model_->count(call->query, call->decision);
   }
@@ -110,7 +110,7 @@ void Book::decide_batch(NodeTime now) {
   batch_.clear();
 }
 
-void Book::report(Call& call, NodeTime now) {
+void RewardJoiner::report(Call& call, NodeTime now) {
   const std::string& id = call.request.id;
   const auto serial = pending_.find(id);
   if (!serial) {
@@ -134,7 +134,7 @@ void Book::report(Call& call, NodeTime now) {
   }
 }
 
-Refusal Book::refuse_unknown(std::string_view id) {
+Refusal RewardJoiner::refuse_unknown(std::string_view id) {
   const auto generated = GeneratedId::parse(id);
   if (generated && ids_.made(*generated) && generated->serial < pending_.first_serial()) {
     ++traffic_.late;
@@ -153,7 +153,7 @@ Refusal Book::refuse_unknown(std::string_view id) {
 }
 
 // Throws Error, having changed nothing, if the feedback does not fit the decision.
-void Book::learn_outcome(const Call& outcome, std::uint64_t serial) {
+void RewardJoiner::learn_outcome(const Call& outcome, std::uint64_t serial) {
   const PendingTable::Entry& entry = pending_.at(serial);
   log_.read_decision(entry.position, recalled_);
   const Query& query = recalled_.query;
@@ -168,12 +168,12 @@ void Book::learn_outcome(const Call& outcome, std::uint64_t serial) {
   model_->count_settled(query, decision, recalled_.feedback);
 }
 
-void Book::mark_outcome(const Call& outcome, std::uint64_t serial, std::uint64_t position) {
+void RewardJoiner::mark_outcome(const Call& outcome, std::uint64_t serial, std::uint64_t position) {
   if (outcome.kind == Call::Kind::reward) return pending_.settle(serial, position);
   pending_.activate(serial);
 }
 
-void Book::recover(wire::Record::Reader record, std::uint64_t position, bool learn) {
+void RewardJoiner::recover(wire::Record::Reader record, std::uint64_t position, bool learn) {
   const std::uint64_t serial = record.getSerial();
   if (serial < pending_.first_serial()) return;
   if (serial > pending_.next_serial() || record.isDecided() != (serial == pending_.next_serial())) {
@@ -195,13 +195,13 @@ void Book::recover(wire::Record::Reader record, std::uint64_t position, bool lea
   mark_outcome(outcome, serial, position);
 }
 
-void Book::advance(Duration uptime) {
+void RewardJoiner::advance(Duration uptime) {
   // For this long after its window, a reward is told that it is late rather than unknown.
   const Duration grace = std::max<Duration>(window_, std::chrono::minutes(1));
   pending_.advance(uptime, grace);
 }
 
-std::optional<std::uint64_t> Book::forget_before(std::uint64_t position, Duration uptime) {
+std::optional<std::uint64_t> RewardJoiner::forget_before(std::uint64_t position, Duration uptime) {
   while (pending_.size() != 0) {
     const std::uint64_t oldest = pending_.at(pending_.first_serial()).position;
     if (oldest >= position || !pending_.forget_oldest(uptime)) return oldest;

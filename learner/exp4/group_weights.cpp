@@ -1,4 +1,4 @@
-#include "learner/exp4/weights.h"
+#include "learner/exp4/group_weights.h"
 
 #include <algorithm>
 #include <format>
@@ -7,35 +7,35 @@
 
 namespace fedbandit {
 
-Weights::Weights(LocalSection& section, std::string_view name, std::size_t members)
+GroupWeights::GroupWeights(LocalSection& section, std::string_view name, std::size_t members)
     : gains_(section.sum(name, members + 1)),
-      header_(section.note(std::format("standing/{}/{}", members, name))),
-      lanes_(section.note(std::format("weights/{}/{}", members, name))),
-      history_(section.note(std::format("recent/{}/{}", members, name))) {
+      header_(section.cache(std::format("standing/{}/{}", members, name))),
+      lanes_(section.cache(std::format("weights/{}/{}", members, name))),
+      history_(section.cache(std::format("recent/{}/{}", members, name))) {
   if (header_.read<Header>().size() == 1 && this->members().size() == members) return;
   header_.edit<Header>(1)[0] = {.changes = -1};
   std::ranges::fill(lanes_.edit<Lanes>(members), Lanes{1, 1, 1, 1});
 }
 
-void Weights::recompute(const Outlook& outlook, Scratch& scratch) {
+void GroupWeights::recompute(const PolicyParameters& parameters, Scratch& scratch) {
   Header& header = header_.edit<Header>(1)[0];
   const std::size_t size = members().size();
   scratch.weights.resize(size * kViews);
   const auto weigh = [&](View view) {
     const std::span<float> weights = std::span(scratch.weights).subspan(view * size, size);
-    const Softmax softmax = exponentiate(scratch.advantages, outlook.eta[view], weights);
-    header.standing.top[view] = softmax.top;
-    header.standing.mass[view] = softmax.mass;
+    const Softmax softmax = exponentiate(scratch.advantages, parameters.eta[view], weights);
+    header.normaliser.top[view] = softmax.top;
+    header.normaliser.mass[view] = softmax.mass;
   };
   read_advantages(gains_, kSite, scratch.advantages);
   weigh(kSite);
   read_advantages(gains_, kCluster, scratch.advantages);
   weigh(kCluster);
-  if (outlook.changes < header.changes) history_.edit<double>(0);  // The partition began again.
-  fade(outlook.events - header.events, scratch.advantages);
+  if (parameters.changes < header.changes) history_.edit<double>(0);  // The partition began again.
+  decay(parameters.events - header.events, scratch.advantages);
   weigh(kRecent);
-  header.changes = outlook.changes;
-  header.events = outlook.events;
+  header.changes = parameters.changes;
+  header.events = parameters.events;
 
   const std::span<Lanes> lanes = lanes_.edit<Lanes>(size);
   const float* weights = scratch.weights.data();
@@ -45,14 +45,14 @@ void Weights::recompute(const Outlook& outlook, Scratch& scratch) {
 }
 
 // Turns the cluster's advantages into the recent ones.
-void Weights::fade(double events, std::span<double> advantages) {
+void GroupWeights::decay(double events, std::span<double> advantages) {
   const std::size_t size = advantages.size();
   double* seen = history_.edit<double>(2 * size).data();
   double* recent = seen + size;
-  const Fade fade(events);
+  const ExponentialDecay decay(events);
 #pragma omp simd
   for (std::size_t i = 0; i < size; ++i) {
-    recent[i] = fade(recent[i], advantages[i] - seen[i]);
+    recent[i] = decay(recent[i], advantages[i] - seen[i]);
     seen[i] = advantages[i];
     advantages[i] = recent[i];
   }

@@ -29,12 +29,12 @@ struct NodeSettings {
   Limits limits;
 };
 
-// One model's decisions on one node: makes them, journals them, and joins rewards to them. A book
+// One model's decisions on one node: makes them, journals them, and joins rewards to them. A joiner
 // outlives its model, so that its serial numbers are never used twice.
-class Book {
+class RewardJoiner {
  public:
-  Book(std::string_view model, const NodeSettings& settings, DecisionLog& log,
-       PendingTable pending = {});
+  RewardJoiner(std::string_view model, const NodeSettings& settings, DecisionLog& log,
+               PendingTable pending = {});
 
   // Follows any change to the model, which is null if it was removed. Returns whether there was
   // one.
@@ -45,7 +45,7 @@ class Book {
   void decide(std::span<Call* const> calls, NodeTime now, bool journal_full);
   void report(Call& call, NodeTime now);
 
-  // Takes in a record from the journal at a restart. `learn` says that the tally lacks it.
+  // Takes in a record from the journal at a restart. `learn` says that the statistics lack it.
   void recover(wire::Record::Reader record, std::uint64_t position, bool learn);
 
   void advance(Duration uptime);
@@ -73,12 +73,12 @@ class Book {
   Model* model_ = nullptr;
   std::uint64_t incarnation_ = 0;
   std::uint64_t fingerprint_ = 0;
-  std::uint64_t menu_ = 0;
+  std::uint64_t action_set_ = 0;
   Duration window_{};
 
   std::vector<Call*> batch_;
   std::vector<const Query*> queries_;
-  std::vector<std::uint64_t> tickets_;
+  std::vector<std::uint64_t> random_bits_;
   std::vector<Decision*> decisions_;
   Call recalled_;
 };

@@ -7,7 +7,7 @@ namespace fedbandit {
 // Learns how far this node should trust each view. It is multiplicative weights with a fixed
 // share: a little trust always returns to the prior, so a view that was useless can take over
 // quickly.
-class Mixer {
+class FixedShare {
  public:
   [[nodiscard]] const ByView& trust() const { return trust_; }
 

@@ -1,4 +1,4 @@
-#include "learner/exp4/evidence.h"
+#include "learner/exp4/snips.h"
 
 #include <algorithm>
 #include <cmath>
@@ -8,7 +8,7 @@ namespace {
 
 constexpr double kZ = 1.959964;  // 95% of a normal distribution lies within this many deviations.
 constexpr double kFewestSamples = 30;
-constexpr std::size_t kLargestSmallPanel = 128;
+constexpr std::size_t kLargestSmallGroup = 128;
 
 void add_row(double* row, double weight, const Outcome& change) {
   const double square = weight * weight;
@@ -73,30 +73,33 @@ Interval difference(const Interval& first, const Interval& second) {
           value + std::hypot(first.high - first.value, second.value - second.low)};
 }
 
-WeightedRewards Evidence::read(const Sum& sum, std::size_t member) {
+WeightedRewards SnipsAccumulator::read(const Sum& sum, std::size_t member) {
   const auto at = [&](std::size_t i) { return sum.cluster(member * kWidth + i); };
   return {at(0), at(1), at(2), at(3), at(4)};
 }
 
-Evidence::Evidence(LocalSection& section, std::string_view name, std::size_t members)
+SnipsAccumulator::SnipsAccumulator(LocalSection& section, std::string_view name,
+                                   std::size_t members)
     : sum_(section.sum(name, size_for(members))),
-      unpublished_(members > kLargestSmallPanel ? &section.note(name) : nullptr) {}
+      unpublished_(members > kLargestSmallGroup ? &section.cache(name) : nullptr) {}
 
-void Evidence::add(const RecordedPanel& panel, const Decision& decision, const Outcome& change) {
+void SnipsAccumulator::add(const RecordedGroup& group, const Decision& decision,
+                           const Outcome& change) {
   double* const rows = open().data();
   const double weight = importance(decision.probability);
   // The copy tells the compiler that writing a row cannot alter the change.
-  panel.for_each_backer(decision.action, [rows, weight, change](std::size_t member, double share) {
-    add_row(rows + member * kWidth, share * weight, change);
-  });
-  add_row(rows + panel.members * kWidth, 1, change);
+  group.for_each_supporter(decision.action,
+                           [rows, weight, change](std::size_t member, double share) {
+                             add_row(rows + member * kWidth, share * weight, change);
+                           });
+  add_row(rows + group.members * kWidth, 1, change);
   if (unpublished_) publish_if_due();
 }
 
-void Evidence::add_every(const RecordedPanel& panel, const Decision& decision,
-                         std::span<const double> rewards, std::vector<double>& earned) {
-  earned.assign(panel.members, 0);
-  panel.for_each_share([&](std::size_t member, ActionIndex action, double share) {
+void SnipsAccumulator::add_every(const RecordedGroup& group, const Decision& decision,
+                                 std::span<const double> rewards, std::vector<double>& earned) {
+  earned.assign(group.members, 0);
+  group.for_each_share([&](std::size_t member, ActionIndex action, double share) {
     earned[member] += share * rewards[action];
   });
   earned.push_back(rewards[decision.action]);
@@ -108,11 +111,11 @@ void Evidence::add_every(const RecordedPanel& panel, const Decision& decision,
 }
 
 // The note has one more number than the sum: how many changes it holds.
-std::span<double> Evidence::open() {
+std::span<double> SnipsAccumulator::open() {
   return unpublished_ ? unpublished_->edit<double>(sum_.size() + 1) : sum_.add();
 }
 
-void Evidence::publish_if_due() {
+void SnipsAccumulator::publish_if_due() {
   const std::span<double> gathered = open();
   const double published = sum_.site(sum_.size() - kWidth);
   if (++gathered.back() < published / 8) return;

@@ -1,4 +1,4 @@
-#include "learner/statistics/local_tally.h"
+#include "learner/statistics/local_statistics.h"
 
 #include <algorithm>
 #include <utility>
@@ -35,7 +35,7 @@ Sum* LocalSection::find(std::string_view name, std::size_t size) {
   return found == sums_.end() ? nullptr : &found->second;
 }
 
-Note& LocalSection::note(std::string_view name) { return notes_[std::string(name)]; }
+LocalCache& LocalSection::cache(std::string_view name) { return caches_[std::string(name)]; }
 
 void LocalSection::extend_basis(std::span<const double> more) {
   basis_.append_range(more);
@@ -74,8 +74,8 @@ void LocalSection::forget_cluster() {
 
 void LocalSection::drop(const BlockNames::mapped_type& names) {
   std::erase_if(sums_, [&](const auto& sum) { return names.contains(sum.first.name); });
-  std::erase_if(notes_, [&](const auto& note) {
-    std::string_view rest = note.first;
+  std::erase_if(caches_, [&](const auto& cache) {
+    std::string_view rest = cache.first;
     while (!names.contains(rest)) {
       const std::size_t slash = rest.find('/');
       if (slash == std::string_view::npos) return false;
@@ -85,7 +85,7 @@ void LocalSection::drop(const BlockNames::mapped_type& names) {
   });
   cleared_unsaved_ = basis_unsaved_ = true;
   for (auto& [id, sum] : sums_) sum.unsaved_ = true;
-  for (auto& [name, note] : notes_) note.unsaved_ = true;
+  for (auto& [name, cache] : caches_) cache.unsaved_ = true;
 }
 
 // A node that is the only one busy gets back just what it has.
@@ -111,8 +111,8 @@ void LocalSection::save_changes(SectionSaver& saver) {
   for (auto& [id, sum] : sums_) {
     if (std::exchange(sum.unsaved_, false)) saver.save_sum(id, sum.layers_);
   }
-  for (auto& [name, note] : notes_) {
-    if (std::exchange(note.unsaved_, false)) saver.save_note(name, note.bytes_);
+  for (auto& [name, cache] : caches_) {
+    if (std::exchange(cache.unsaved_, false)) saver.save_cache(name, cache.bytes_);
   }
 }
 
@@ -120,33 +120,33 @@ void LocalSection::load_sum(const BlockId& id, Sum::Layers layers) {
   sum(id.name, id.size).layers_ = std::move(layers);
 }
 
-void LocalSection::load_note(std::string_view name, std::span<const std::byte> bytes) {
-  note(name).bytes_.assign(bytes.begin(), bytes.end());
+void LocalSection::load_cache(std::string_view name, std::span<const std::byte> bytes) {
+  cache(name).bytes_.assign(bytes.begin(), bytes.end());
 }
 
 void LocalSection::clear() {
   basis_.clear();
   sums_.clear();
-  notes_.clear();
+  caches_.clear();
   ++generation_;
   cleared_unsaved_ = true;
 }
 
-Tally seal(LocalTally& tally) {
-  Tally delta;
-  for (auto& [name, section] : tally) {
+SufficientStatistics seal(LocalStatistics& statistics) {
+  SufficientStatistics delta;
+  for (auto& [name, section] : statistics) {
     if (Section sealed = section.seal(); !sealed.blocks.empty()) delta[name] = std::move(sealed);
   }
   return delta;
 }
 
-void adopt(LocalTally& tally, Tally totals) {
-  for (auto& named : totals) tally[named.first].adopt(std::move(named.second));
+void adopt(LocalStatistics& statistics, SufficientStatistics totals) {
+  for (auto& named : totals) statistics[named.first].adopt(std::move(named.second));
 }
 
-Tally cluster_view(const LocalTally& tally) {
-  Tally view;
-  for (const auto& [name, section] : tally) {
+SufficientStatistics cluster_view(const LocalStatistics& statistics) {
+  SufficientStatistics view;
+  for (const auto& [name, section] : statistics) {
     if (Section part = section.cluster_view(); !part.blocks.empty()) view[name] = std::move(part);
   }
   return view;

@@ -19,7 +19,7 @@ struct MergeTraffic {
 
 // Answers the nodes' merges. A reply leaves only when the ledger that it describes is on disk, and
 // the merges that arrive during one sync share the next. Owns no socket, clock or thread.
-class MergeDesk {
+class MergeHandler {
  public:
   struct Sender {
     std::string key;  // One that it has proved to hold.
@@ -27,7 +27,7 @@ class MergeDesk {
   };
   using Reply = std::function<void(std::string_view message)>;
 
-  MergeDesk(StoredLedger& ledger, Membership& members, Disk& disk)
+  MergeHandler(StoredLedger& ledger, Membership& members, Disk& disk)
       : ledger_(ledger), members_(members), disk_(disk) {}
 
   // The reply waits for a flush().

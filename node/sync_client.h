@@ -28,12 +28,12 @@ std::string_view name_of(UplinkStatus::State state);
 
 // A node's merges, one at a time: when each starts, what must be on disk first, and what comes of
 // it. Owns no socket, clock or thread. Each begin_merge() is followed by take_reply() or fail().
-class Follower {
+class SyncClient {
  public:
   // Is given the request to send, unless the disk has failed.
   using Send = std::function<void(const Disk::Fault& fault, std::string request)>;
 
-  Follower(Node& node, Custodian& custodian, Disk& disk, std::string coordinator);
+  SyncClient(Node& node, Custodian& custodian, Disk& disk, std::string coordinator);
 
   [[nodiscard]] bool exchanging() const { return exchanging_; }
   [[nodiscard]] bool due(Duration now) const {

@@ -6,36 +6,36 @@
 
 #include "learner/exp4/partition.h"
 #include "learner/exp4/views.h"
-#include "learner/statistics/local_tally.h"
+#include "learner/statistics/local_statistics.h"
 
 namespace fedbandit {
 
-// A panel's weights in each view. They are relative to its best member, so that they stay exact
-// however far the whole panel is behind others, which may abstain.
-struct Standing {
+// A group's weights in each view. They are relative to its best member, so that they stay exact
+// however far the whole group is behind others, which may abstain.
+struct Normaliser {
   ByView top;   // The best member's advantage.
   ByView mass;  // The sum of the members' weights.
 };
 
-// The weights of one panel's members in one partition.
+// The weights of one group's members in one partition.
 //
 // The sum holds each member's gain and then the mixture's gain over the same decisions. Their
 // difference is the member's advantage, and only members that backed the action need be touched.
-class Weights {
+class GroupWeights {
  public:
-  // Working memory, shared by all panels.
+  // Working memory, shared by all groups.
   struct Scratch {
     std::vector<double> advantages;
     std::vector<float> weights;
   };
 
-  Weights(LocalSection& section, std::string_view name, std::size_t members);
+  GroupWeights(LocalSection& section, std::string_view name, std::size_t members);
 
-  // Brings standing() and members() up to the date of the outlook.
-  void refresh(const Outlook& outlook, Scratch& scratch) {
-    if (header().changes != outlook.changes) recompute(outlook, scratch);
+  // Brings normaliser() and members() up to the date of the parameters.
+  void refresh(const PolicyParameters& parameters, Scratch& scratch) {
+    if (header().changes != parameters.changes) recompute(parameters, scratch);
   }
-  [[nodiscard]] const Standing& standing() const { return header().standing; }
+  [[nodiscard]] const Normaliser& normaliser() const { return header().normaliser; }
   // The spare lane is 1.
   [[nodiscard]] std::span<const Lanes> members() const { return lanes_.read<Lanes>(); }
 
@@ -46,17 +46,17 @@ class Weights {
   struct Header {
     double changes;
     double events;
-    Standing standing;
+    Normaliser normaliser;
   };
 
   [[nodiscard]] const Header& header() const { return header_.read<Header>()[0]; }
-  void recompute(const Outlook& outlook, Scratch& scratch);
-  void fade(double events, std::span<double> advantages);
+  void recompute(const PolicyParameters& parameters, Scratch& scratch);
+  void decay(double events, std::span<double> advantages);
 
   Sum& gains_;
-  Note& header_;
-  Note& lanes_;
-  Note& history_;  // The advantages at the last refresh, then the recent ones.
+  LocalCache& header_;
+  LocalCache& lanes_;
+  LocalCache& history_;  // The advantages at the last refresh, then the recent ones.
 };
 
 // Each member's advantage in the cluster or the site view of a sum of gains.

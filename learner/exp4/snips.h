@@ -6,7 +6,7 @@
 #include "learner/exp4/outcome.h"
 #include "learner/exp4/record.h"
 #include "learner/exp4/summary.h"
-#include "learner/statistics/local_tally.h"
+#include "learner/statistics/local_statistics.h"
 
 namespace fedbandit {
 
@@ -27,9 +27,12 @@ Estimate estimate_reward(const WeightedRewards& sums, double events);
 // both rest on the same rewards.
 Interval difference(const Interval& first, const Interval& second);
 
-// What each member of one panel would have earned, over all partitions. The sum holds the
+// Self-normalised inverse propensity scoring (SNIPS): sum(w r) / sum(w), where w is a member's
+// share of the chosen action over that action's probability.
+//
+// What each member of one group would have earned, over all partitions. The sum holds the
 // WeightedRewards of each member, and then those of the decisions as they were served.
-class Evidence {
+class SnipsAccumulator {
  public:
   static constexpr std::size_t kWidth = sizeof(WeightedRewards) / sizeof(double);
 
@@ -40,11 +43,11 @@ class Evidence {
   // The cluster view of one member, or of the served decisions if `member` is one past the last.
   static WeightedRewards read(const Sum& sum, std::size_t member);
 
-  Evidence(LocalSection& section, std::string_view name, std::size_t members);
+  SnipsAccumulator(LocalSection& section, std::string_view name, std::size_t members);
 
-  void add(const RecordedPanel& panel, const Decision& decision, const Outcome& change);
+  void add(const RecordedGroup& group, const Decision& decision, const Outcome& change);
   // With full feedback, where nothing need be estimated. `earned` is working memory.
-  void add_every(const RecordedPanel& panel, const Decision& decision,
+  void add_every(const RecordedGroup& group, const Decision& decision,
                  std::span<const double> rewards, std::vector<double>& earned);
 
  private:
@@ -52,9 +55,9 @@ class Evidence {
   void publish_if_due();
 
   Sum& sum_;
-  // A bank's evidence is five times the size of its weights and no decision waits for it, so it
-  // gathers here and joins the sum, and thus a merge, only now and then. Null for a small panel.
-  Note* unpublished_;
+  // A bank's sums are five times the size of its weights and no decision waits for them, so they
+  // gather here and join the sum, and thus a merge, only now and then. Null for a small group.
+  LocalCache* unpublished_;
 };
 
 }  // namespace fedbandit

@@ -1,4 +1,4 @@
-#include "learner/statistics/tally.h"
+#include "learner/statistics/statistics.h"
 
 #include <algorithm>
 #include <cmath>
@@ -37,8 +37,8 @@ bool add(Section& total, const Section& delta) {
   return true;
 }
 
-void check(const Tally& tally) {
-  for (const auto& [name, section] : tally) {
+void check(const SufficientStatistics& statistics) {
+  for (const auto& [name, section] : statistics) {
     if (!std::ranges::all_of(section.basis, [](double x) { return std::isfinite(x); })) {
       throw Error(std::format("the basis of section {} is not finite", quote(name)));
     }
