@@ -4,6 +4,7 @@
 
 #include "common/base/time_text.h"
 #include "common/net/http_server.h"
+#include "coordinator/ledger_host.h"
 #include "coordinator/merge_service.h"
 #include "service/admin_routes.h"
 #include "service/dashboard_routes.h"
@@ -17,19 +18,22 @@ namespace fedbandit {
 namespace {
 
 // Wires the ledger to its disk, its nodes and its operator.
-class CoordinatorServer final : public Host {
+class CoordinatorServer final : public Reporter {
  public:
   explicit CoordinatorServer(const ServerOptions& options)
       : server_("coordinator", options),
         ledger_(*server_.store, random_run(), server_.config.merge_interval, server_.config.limits),
         members_(*server_.store, server_.config.merge_interval),
-        custodian_(*this, *server_.store, server_.config),
-        sampler_(server_, *this),
-        merges_(server_, ledger_, members_),
+        handler_(ledger_, members_, server_.committer),
+        host_(ledger_, handler_, [this] { return members_.lagging(Now::read().steady); }),
+        checkpoints_(host_, *server_.store, server_.config.checkpoint_keep),
+        admin_(host_, checkpoints_, server_.config.name_expiry),
+        sampler_(server_, host_),
+        merges_(server_, ledger_, members_, handler_),
         http_(server_.loop, server_.client_port(options.http), routes()),
         checkpoint_ticker_(server_.loop, server_.config.checkpoint_interval,
                            [this] { checkpoint(); }) {
-    custodian_.start(server_.config, !options.config.empty());
+    admin_.start(server_.config, !options.config.empty());
   }
 
   void run() {
@@ -39,14 +43,6 @@ class CoordinatorServer final : public Host {
     server_.loop.on_termination([this] { shut_down(); });
     server_.run();
     spdlog::info("stopped");
-  }
-
-  [[nodiscard]] const ModelSet& models() const override { return ledger_.models(); }
-  [[nodiscard]] std::uint64_t revision() const override {
-    return ledger_.ledger().position().version;
-  }
-  [[nodiscard]] std::vector<std::string> lagging_nodes() const override {
-    return members_.lagging(Now::read().steady);
   }
 
   void describe(JsonWriter& status) const override {
@@ -76,28 +72,17 @@ class CoordinatorServer final : public Host {
     for (const auto& [state, count] : counts) {
       metrics.gauge("nodes", "Enrolled nodes.", count, {{"state", std::string(name_of(state))}});
     }
-    const MergeTraffic& traffic = merges_.traffic();
+    const MergeTraffic& traffic = handler_.traffic();
     metrics.merges(traffic.merges, traffic.bytes_sent, traffic.bytes_received, lag);
   }
-
-  void define(const Definition& definition) override { ledger_.ledger().define(definition); }
-  void remove(const std::string& model) override { ledger_.ledger().remove(model); }
-  void drop_blocks(const std::string& model, const BlockNames& blocks) override {
-    ledger_.ledger().drop_blocks(model, blocks);
-  }
-  void restore(const Definition& definition, SufficientStatistics statistics) override {
-    ledger_.ledger().restore(definition, std::move(statistics));
-  }
-  void refound() override { ledger_.ledger().refound(); }
-  void commit(WriteBatch batch) override { merges_.commit(std::move(batch)); }
 
  private:
   Router routes() {
     Router router;
-    add_status_routes(router, server_, *this);
-    add_metrics_route(router, server_, *this, custodian_);
-    add_dashboard_routes(router, *this, sampler_.history());
-    add_admin_routes(router, server_, custodian_);
+    add_status_routes(router, server_, host_, *this);
+    add_metrics_route(router, server_, host_, *this, checkpoints_);
+    add_dashboard_routes(router, host_, sampler_.history());
+    add_admin_routes(router, server_, checkpoints_, admin_);
     router.add(
         {"DELETE", "/v1/nodes/{node}", Role::admin, durably(server_, [this](HttpRequest& request) {
            const Member& member = merges_.revoke(request.parameter("node"));
@@ -114,7 +99,7 @@ class CoordinatorServer final : public Host {
     if (server_.committer.fault()) return;
     const Now now = Now::read();
     members_.expire(now);
-    custodian_.run_periodic(now);
+    admin_.run_periodic(now);
   }
 
   void shut_down() {
@@ -129,7 +114,10 @@ class CoordinatorServer final : public Host {
   Server server_;
   StoredLedger ledger_;
   Membership members_;
-  Custodian custodian_;
+  MergeHandler handler_;
+  LedgerHost host_;
+  CheckpointManager checkpoints_;
+  ModelAdmin admin_;
   Sampler sampler_;
   MergeService merges_;
   HttpServer http_;

@@ -7,11 +7,12 @@
 
 namespace fedbandit {
 
-MergeService::MergeService(Server& server, StoredLedger& ledger, Membership& members)
+MergeService::MergeService(Server& server, StoredLedger& ledger, Membership& members,
+                           MergeHandler& handler)
     : server_(server),
       ledger_(ledger),
       members_(members),
-      handler_(ledger, members, server.committer),
+      handler_(handler),
       identity_(Identity::load_or_create(server.file("identity.pem"))),
       join_token_file_(server.file("join-token", server.options.join_token_file)),
       link_(server.loop, link_settings()) {}
@@ -47,7 +48,7 @@ const Member& MergeService::revoke(std::string_view node) {
   const Member& member = members_.revoke(node);
   ledger_.ledger().release_origins(member.key);
   link_.disconnect(member.key);
-  commit({});
+  handler_.commit({});
   spdlog::warn("node {} is revoked", member.name);
 
   const JoinToken token{identity_.fingerprint, random_token()};

@@ -12,16 +12,13 @@ namespace fedbandit {
 // handler.
 class MergeService {
  public:
-  MergeService(Server& server, StoredLedger& ledger, Membership& members);
+  MergeService(Server& server, StoredLedger& ledger, Membership& members, MergeHandler& handler);
 
-  // Submits the batch, with all changes to the ledger and the members.
-  void commit(WriteBatch batch) { handler_.commit(std::move(batch)); }
   // Shuts a node out. The join token is replaced as well, since that node has seen it.
   const Member& revoke(std::string_view node);
 
   [[nodiscard]] LinkServer& link() { return link_; }
   [[nodiscard]] const std::filesystem::path& join_token_file() const { return join_token_file_; }
-  [[nodiscard]] const MergeTraffic& traffic() const { return handler_.traffic(); }
 
  private:
   LinkServerSettings link_settings();
@@ -30,7 +27,7 @@ class MergeService {
   Server& server_;
   StoredLedger& ledger_;
   Membership& members_;
-  MergeHandler handler_;
+  MergeHandler& handler_;
   Identity identity_;
   std::filesystem::path join_token_file_;
   LinkServer link_;

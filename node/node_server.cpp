@@ -11,8 +11,8 @@
 #include "common/net/http_server.h"
 #include "learner/kernels/threads.h"
 #include "node/decide_routes.h"
-#include "node/durable.h"
 #include "node/log_route.h"
+#include "node/node_host.h"
 #include "node/node_metrics.h"
 #include "node/personalizer_routes.h"
 #include "node/stream_service.h"
@@ -28,7 +28,8 @@ namespace fedbandit {
 namespace {
 
 constexpr Duration kTickPeriod = std::chrono::seconds(1);
-// A node should not take traffic before it has the cluster's knowledge, unless that is far away.
+// A node should not take traffic before it has what the cluster has learnt, unless that is far
+// away.
 constexpr Duration kFirstMergeWait = std::chrono::seconds(2);
 
 NodeSettings settings_for(const NodeOptions& options, const Limits& limits) {
@@ -43,14 +44,17 @@ NodeSettings settings_for(const NodeOptions& options, const Limits& limits) {
 }
 
 // Wires the node's core to its disk, its ports and its coordinator.
-class NodeServer final : public Host {
+class NodeServer final : public Reporter {
  public:
   explicit NodeServer(const NodeOptions& options)
       : server_("node", options.server),
         spool_(open_spool_file(server_.file("spool"))),
         node_(*server_.store, *spool_, settings_for(options, server_.config.limits), started_),
-        custodian_(*this, *server_.store, server_.config),
-        sampler_(server_, *this),
+        host_(node_, server_.committer,
+              options.coordinator.empty() ? std::nullopt : std::optional(options.coordinator)),
+        checkpoints_(host_, *server_.store, server_.config.checkpoint_keep),
+        admin_(host_, checkpoints_, server_.config.name_expiry),
+        sampler_(server_, host_),
         dispatcher_(server_, node_, [this] { poll_uplink(); }),
         stream_port_(server_.client_port(options.server.listen)),
         stream_(server_.loop, stream_port_, stream_handlers(dispatcher_, node_, stream_port_)),
@@ -59,9 +63,9 @@ class NodeServer final : public Host {
         checkpoint_ticker_(server_.loop, server_.config.checkpoint_interval,
                            [this] { checkpoint(); }) {
     if (!options.coordinator.empty())
-      uplink_.emplace(server_, node_, custodian_, options.coordinator);
+      uplink_.emplace(server_, node_, checkpoints_, options.coordinator);
     if (!uplink_ || !node_.replica().joined())
-      custodian_.start(server_.config, !options.server.config.empty());
+      admin_.start(server_.config, !options.server.config.empty());
   }
 
   void run() {
@@ -71,11 +75,6 @@ class NodeServer final : public Host {
     poll_uplink();
     server_.run();
     spdlog::info("stopped");
-  }
-
-  [[nodiscard]] const ModelSet& models() const override { return node_.replica().models(); }
-  [[nodiscard]] std::uint64_t revision() const override {
-    return node_.log().journal().end() + node_.replica().sync_state().seen.version + edits_;
   }
 
   [[nodiscard]] std::optional<std::string> not_ready() const override {
@@ -110,44 +109,17 @@ class NodeServer final : public Host {
     if (uplink_) measure_link(metrics, uplink_->status(), started_);
   }
 
-  [[nodiscard]] std::optional<std::string> follows() const override {
-    return uplink_ ? std::optional(uplink_->status().coordinator) : std::nullopt;
-  }
-
-  void define(const Definition& definition) override {
-    edit([&](Replica& replica) { replica.define(definition); });
-  }
-  void remove(const std::string& model) override {
-    edit([&](Replica& replica) { replica.remove(model); });
-  }
-  void drop_blocks(const std::string& model, const BlockNames& blocks) override {
-    edit([&](Replica& replica) { replica.drop_blocks(model, blocks); });
-  }
-  void restore(const Definition& definition, SufficientStatistics statistics) override {
-    edit([&](Replica& replica) { replica.restore(definition, statistics); });
-  }
-
-  void commit(WriteBatch batch) override {
-    commit_node(node_, server_.committer, std::move(batch));
-  }
-
  private:
   Router routes() {
     Router router;
     add_decide_routes(router, dispatcher_, node_.settings());
     add_personalizer_routes(router, dispatcher_, server_.config);
     add_log_route(router, server_, node_);
-    add_status_routes(router, server_, *this);
-    add_metrics_route(router, server_, *this, custodian_);
-    add_dashboard_routes(router, *this, sampler_.history());
-    add_admin_routes(router, server_, custodian_);
+    add_status_routes(router, server_, host_, *this);
+    add_metrics_route(router, server_, host_, *this, checkpoints_);
+    add_dashboard_routes(router, host_, sampler_.history());
+    add_admin_routes(router, server_, checkpoints_, admin_);
     return with_openapi(std::move(router));
-  }
-
-  template <class Change>
-  void edit(Change change) {
-    node_.update(change);
-    ++edits_;
   }
 
   void poll_uplink() {
@@ -157,18 +129,18 @@ class NodeServer final : public Host {
   void tick() {
     node_.tick(Now::read());
     // Writes queue up in memory for as long as the disk fails.
-    if (!server_.committer.fault()) commit({});
+    if (!server_.committer.fault()) host_.commit({});
   }
 
   void checkpoint() {
-    if (!server_.committer.fault()) custodian_.run_periodic(Now::read());
+    if (!server_.committer.fault()) admin_.run_periodic(Now::read());
   }
 
   void shut_down() {
     const auto stop = [this] {
       checkpoint();
       node_.prepare_to_stop(Now::read());
-      commit({});
+      host_.commit({});
       server_.stop();
     };
     stream_.drain(
@@ -179,7 +151,9 @@ class NodeServer final : public Host {
   Server server_;
   std::unique_ptr<SpoolFile> spool_;
   Node node_;
-  Custodian custodian_;
+  NodeHost host_;
+  CheckpointManager checkpoints_;
+  ModelAdmin admin_;
   Sampler sampler_;
   std::optional<Uplink> uplink_;
   Dispatcher dispatcher_;
@@ -188,7 +162,6 @@ class NodeServer final : public Host {
   HttpServer http_;
   Ticker ticker_;
   Ticker checkpoint_ticker_;
-  std::uint64_t edits_ = 0;
 };
 
 }  // namespace

@@ -17,9 +17,10 @@ std::string_view name_of(State state) {
   return kNames.at(std::to_underlying(state));
 }
 
-SyncClient::SyncClient(Node& node, Custodian& custodian, Disk& disk, std::string coordinator)
+SyncClient::SyncClient(Node& node, CheckpointManager& checkpoints, Disk& disk,
+                       std::string coordinator)
     : node_(node),
-      custodian_(custodian),
+      checkpoints_(checkpoints),
       disk_(disk),
       schedule_(node.settings().run),
       status_{.coordinator = std::move(coordinator)} {
@@ -59,7 +60,7 @@ void SyncClient::finish_merge(MergeReply reply, Now now) {
   if (node_.replica().would_drop_own_learning(reply)) {
     WriteBatch batch;
     spdlog::warn("the coordinator's models replace this node's, which are kept in checkpoint {}",
-                 custodian_.save_present("before-join", now.wall, batch));
+                 checkpoints_.save_present("before-join", now.wall, batch));
     disk_.submit(std::move(batch));
   }
   const Duration interval = reply.interval;

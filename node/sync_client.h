@@ -7,7 +7,7 @@
 
 #include "learner/merge/merge_schedule.h"
 #include "node/node.h"
-#include "service/custodian.h"
+#include "service/checkpoint_manager.h"
 #include "storage/disk.h"
 
 namespace fedbandit {
@@ -33,7 +33,7 @@ class SyncClient {
   // Is given the request to send, unless the disk has failed.
   using Send = std::function<void(const Disk::Fault& fault, std::string request)>;
 
-  SyncClient(Node& node, Custodian& custodian, Disk& disk, std::string coordinator);
+  SyncClient(Node& node, CheckpointManager& checkpoints, Disk& disk, std::string coordinator);
 
   [[nodiscard]] bool exchanging() const { return exchanging_; }
   [[nodiscard]] bool due(Duration now) const {
@@ -51,7 +51,7 @@ class SyncClient {
   void go_on_alone(UplinkStatus::State state, const std::string& problem, Now now);
 
   Node& node_;
-  Custodian& custodian_;
+  CheckpointManager& checkpoints_;
   Disk& disk_;
   MergeSchedule schedule_;
   UplinkStatus status_;

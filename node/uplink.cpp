@@ -4,7 +4,8 @@
 
 namespace fedbandit {
 
-Uplink::Uplink(Server& server, Node& node, Custodian& custodian, const std::string& coordinator)
+Uplink::Uplink(Server& server, Node& node, CheckpointManager& checkpoints,
+               const std::string& coordinator)
     : node_(node),
       link_(server.loop,
             {.coordinator = Address::parse(coordinator),
@@ -12,7 +13,7 @@ Uplink::Uplink(Server& server, Node& node, Custodian& custodian, const std::stri
              .join_token_file = server.file("join-token", server.options.join_token_file),
              .pin_file = server.file("coordinator-key"),
              .limits = server.config.limits}),
-      client_(node, custodian, server.committer, coordinator),
+      client_(node, checkpoints, server.committer, coordinator),
       timer_(server.loop),
       finish_deadline_(server.loop) {}
 

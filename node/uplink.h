@@ -12,7 +12,8 @@ namespace fedbandit {
 // every decision is SyncClient's.
 class Uplink {
  public:
-  Uplink(Server& server, Node& node, Custodian& custodian, const std::string& coordinator);
+  Uplink(Server& server, Node& node, CheckpointManager& checkpoints,
+         const std::string& coordinator);
 
   // Starts a merge if one is due. Cheap enough to call after every batch.
   void poll();

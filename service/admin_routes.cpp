@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/base/time_text.h"
+#include "common/json/json_writer.h"
 #include "learner/config/model_reader.h"
 
 namespace fedbandit {
@@ -39,11 +40,11 @@ HttpResponse reported(const ChangeReport& report) {
   return response;
 }
 
-std::string list_checkpoints(const Custodian& custodian, const Custodian::OneModel& model) {
+std::string list_checkpoints(const CheckpointManager& checkpoints, const OneModel& model) {
   std::string body;
   JsonWriter json(body);
   json.begin_object().key("checkpoints").begin_array();
-  for (const CheckpointInfo& info : custodian.list()) {
+  for (const CheckpointInfo& info : checkpoints.list()) {
     if (!model || std::ranges::contains(info.models, *model)) write_info(json, info);
   }
   json.end_array().end_object();
@@ -72,44 +73,46 @@ HttpHandler durably(Server& server, std::function<HttpResponse(HttpRequest&)> ch
   };
 }
 
-void add_admin_routes(Router& router, Server& server, Custodian& custodian) {
+void add_admin_routes(Router& router, Server& server, CheckpointManager& checkpoints,
+                      ModelAdmin& admin) {
   router.add(
       {"GET", "/v1/checkpoints", Role::client, [&](HttpRequest& request, const Respond& respond) {
-         respond.json(list_checkpoints(custodian, request.query("model")));
+         respond.json(list_checkpoints(checkpoints, request.query("model")));
        }});
   router.add({"POST", "/v1/checkpoints", Role::admin,
               durably(server,
                       [&](HttpRequest& request) {
-                        return created(custodian.import_file(request.body, request.query("name"),
-                                                             request.query("model")));
+                        return created(checkpoints.import_file(request.body, request.query("name"),
+                                                               request.query("model")));
                       }),
               BodyLimit::upload_bytes});
   router.add(
       {"PUT", "/v1/checkpoints/{name}", Role::admin, durably(server, [&](HttpRequest& request) {
-         return created(custodian.create(request.parameter("name"), request.query("model"), now()));
+         return created(
+             checkpoints.create(request.parameter("name"), request.query("model"), now()));
        })});
   router.add({"GET", "/v1/checkpoints/{name}", Role::admin,
               [&](HttpRequest& request, const Respond& respond) {
-                respond(HttpResponse{.body = custodian.export_file(request.parameter("name"),
-                                                                   request.query("model")),
+                respond(HttpResponse{.body = checkpoints.export_file(request.parameter("name"),
+                                                                     request.query("model")),
                                      .content_type = "application/octet-stream"});
               }});
   router.add(
       {"DELETE", "/v1/checkpoints/{name}", Role::admin, durably(server, [&](HttpRequest& request) {
-         custodian.remove(request.parameter("name"));
+         checkpoints.remove(request.parameter("name"));
          return HttpResponse{.body = R"({"status":"deleted"})"};
        })});
   router.add({"POST", "/v1/checkpoints/{name}/restore", Role::admin,
               durably(server, [&](HttpRequest& request) {
                 return reported(
-                    custodian.restore(request.parameter("name"), request.query("model"), now()));
+                    admin.restore(request.parameter("name"), request.query("model"), now()));
               })});
   router.add({"PUT", "/v1/models", Role::admin,
               durably(server,
                       [&](HttpRequest& request) {
                         const bool dry_run = request.query("dry_run").value_or("false") != "false";
                         return reported(
-                            custodian.apply(read_definitions(request.body), dry_run, now()));
+                            admin.apply(read_definitions(request.body), dry_run, now()));
                       }),
               BodyLimit::upload_bytes});
 }

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "common/net/router.h"
-#include "service/custodian.h"
+#include "service/model_admin.h"
 #include "service/server.h"
 
 namespace fedbandit {
@@ -13,6 +13,7 @@ namespace fedbandit {
 HttpHandler durably(Server& server, std::function<HttpResponse(HttpRequest&)> change);
 
 // Checkpoints, and changes of definition.
-void add_admin_routes(Router& router, Server& server, Custodian& custodian);
+void add_admin_routes(Router& router, Server& server, CheckpointManager& checkpoints,
+                      ModelAdmin& admin);
 
 }  // namespace fedbandit

@@ -1,6 +1,7 @@
 #include "service/dashboard_routes.h"
 
 #include "common/base/time_text.h"
+#include "common/json/json_writer.h"
 #include "service/embedded.h"
 
 namespace fedbandit {
@@ -45,7 +46,7 @@ std::string history_report(std::span<const Sample> samples) {
 
 }  // namespace
 
-void add_dashboard_routes(Router& router, const Host& host, const History& history) {
+void add_dashboard_routes(Router& router, const ModelHost& host, const History& history) {
   router.add({"GET", "/", Role::open,
               [](HttpRequest&, const Respond& respond) { respond(file_response("index.html")); }});
   router.add(

@@ -37,8 +37,8 @@ void measure_checkpoints(Metrics& metrics, const std::vector<CheckpointInfo>& ch
 
 }  // namespace
 
-void add_metrics_route(Router& router, const Server& server, const Host& host,
-                       const Custodian& custodian) {
+void add_metrics_route(Router& router, const Server& server, const ModelHost& host,
+                       const Reporter& reporter, const CheckpointManager& checkpoints) {
   router.add({"GET", "/metrics", Role::client, [&](HttpRequest&, const Respond& respond) {
                 Metrics metrics;
                 measure_process(metrics, server);
@@ -46,8 +46,8 @@ void add_metrics_route(Router& router, const Server& server, const Host& host,
                   measure_model(metrics, name, *local.model);
                 }
                 // A node that follows a coordinator takes no checkpoint by itself.
-                if (!host.follows()) measure_checkpoints(metrics, custodian.list());
-                host.measure(metrics);
+                if (!host.follows()) measure_checkpoints(metrics, checkpoints.list());
+                reporter.measure(metrics);
                 respond(HttpResponse{.body = metrics.text(),
                                      .content_type = "text/plain; version=0.0.4; charset=utf-8"});
               }});

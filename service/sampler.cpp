@@ -4,6 +4,8 @@
 #include <ctime>
 #include <utility>
 
+#include "common/json/json_writer.h"
+
 namespace fedbandit {
 namespace {
 
@@ -33,7 +35,7 @@ std::string figures_of(const ModelSummary& summary) {
 
 }  // namespace
 
-Sampler::Sampler(Server& server, const Host& host)
+Sampler::Sampler(Server& server, const ModelHost& host)
     : server_(server), host_(host), history_(*server.store), timer_(server.loop) {
   timer_.start({}, [this] { begin_round(); });
 }

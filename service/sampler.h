@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "service/history.h"
-#include "service/host.h"
+#include "service/model_host.h"
 #include "service/server.h"
 
 namespace fedbandit {
@@ -15,7 +15,7 @@ namespace fedbandit {
 // model in a turn of the loop, and slows down to stay within a hundredth of the loop's time.
 class Sampler {
  public:
-  Sampler(Server& server, const Host& host);
+  Sampler(Server& server, const ModelHost& host);
 
   [[nodiscard]] const History& history() const { return history_; }
 
@@ -25,7 +25,7 @@ class Sampler {
   void sample(const std::string& name, const LocalModel& local);
 
   Server& server_;
-  const Host& host_;
+  const ModelHost& host_;
   History history_;
   Timer timer_;
   std::optional<std::uint64_t> sampled_revision_;

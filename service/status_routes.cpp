@@ -9,24 +9,25 @@
 namespace fedbandit {
 namespace {
 
-std::optional<Refusal> not_ready(const Server& server, const Host& host) {
+std::optional<Refusal> not_ready(const Server& server, const Reporter& reporter) {
   if (auto fault = server.committer.fault()) return fault;
-  if (auto reason = host.not_ready()) return Refusal{Code::unavailable, std::move(*reason)};
+  if (auto reason = reporter.not_ready()) return Refusal{Code::unavailable, std::move(*reason)};
   return std::nullopt;
 }
 
-std::string describe_process(const Server& server, const Host& host) {
+std::string describe_process(const Server& server, const ModelHost& host,
+                             const Reporter& reporter) {
   std::string body;
   JsonWriter json(body);
   json.begin_object().field("role", server.role).field("version", version());
   json.field("time", time_text(Now::read().wall));
-  const auto problem = not_ready(server, host);
+  const auto problem = not_ready(server, reporter);
   json.field("ready", !problem);
   if (problem) json.field("problem", problem->message);
   json.key("models").begin_array();
   for (const auto& [name, local] : host.models()) json.value(name);
   json.end_array();
-  host.describe(json);
+  reporter.describe(json);
   json.end_object();
   return body;
 }
@@ -42,15 +43,16 @@ std::size_t most_experts(const HttpRequest& request) {
 
 }  // namespace
 
-void add_status_routes(Router& router, const Server& server, const Host& host) {
+void add_status_routes(Router& router, const Server& server, const ModelHost& host,
+                       const Reporter& reporter) {
   router.add({"GET", "/healthz", Role::open,
               [](HttpRequest&, const Respond& respond) { respond.json(R"({"status":"alive"})"); }});
   router.add({"GET", "/readyz", Role::open, [&](HttpRequest&, const Respond& respond) {
-                const auto problem = not_ready(server, host);
+                const auto problem = not_ready(server, reporter);
                 problem ? respond(*problem) : respond.json(R"({"status":"ready"})");
               }});
   router.add({"GET", "/v1/status", Role::client, [&](HttpRequest&, const Respond& respond) {
-                respond.json(describe_process(server, host));
+                respond.json(describe_process(server, host, reporter));
               }});
   router.add({"GET", "/v1/models/{model}", Role::client,
               [&](HttpRequest& request, const Respond& respond) {

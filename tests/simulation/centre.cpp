@@ -99,9 +99,9 @@ bool Centre::prepare() {
 
 void Centre::checkpoint() {
   if (!prepare()) return;
-  process_->custodian.run_periodic(history_.now);
+  process_->admin.run_periodic(history_.now);
   const std::string name = std::format("named-{}", checkpoints_.size());
-  process_->custodian.create(name, std::nullopt, history_.now.wall);
+  process_->checkpoints.create(name, std::nullopt, history_.now.wall);
   checkpoints_[name] = truth_.models;
   check();
 }
@@ -109,7 +109,7 @@ void Centre::checkpoint() {
 void Centre::restore() {
   if (checkpoints_.empty() || !prepare()) return;
   const auto& [name, models] = history_.dice.pick(checkpoints_);
-  Custodian::OneModel model;
+  OneModel model;
   if (history_.dice.one_in(2)) model = history_.dice.pick(models).first;
   try {
     restore(name, model);
@@ -119,8 +119,8 @@ void Centre::restore() {
   }
 }
 
-void Centre::restore(const std::string& name, const Custodian::OneModel& model) {
-  process_->custodian.restore(name, model, history_.now.wall);
+void Centre::restore(const std::string& name, const OneModel& model) {
+  process_->admin.restore(name, model, history_.now.wall);
   if (!model) truth_.models.clear();
   for (const auto& [model_name, saved] : checkpoints_.at(name)) {
     if (!model || model_name == *model)
@@ -139,7 +139,7 @@ void Centre::change_models() {
   models_.skips = dice.one_in(3);
   models_.has_constant = dice.one_in(2);
   models_.has_extra_model = dice.one_in(2);
-  process_->custodian.apply(models_.config().models, false, history_.now.wall);
+  process_->admin.apply(models_.config().models, false, history_.now.wall);
   if (!models_.has_extra_model) ever_restored_ |= truth_.models.erase("extra") != 0;
   begin_missing_lines();
   check();
@@ -156,7 +156,7 @@ void Centre::recover_from(Site& site) {
   site.process()->disk.set_full(false);
   process_->disk.set_full(false);
   const std::string name = std::format("rescued-{}", checkpoints_.size());
-  process_->custodian.import_file(site.export_checkpoint(name), std::nullopt, std::nullopt);
+  process_->checkpoints.import_file(site.export_checkpoint(name), std::nullopt, std::nullopt);
   for (const auto& [model, own] : site.truth().models)
     checkpoints_[name][model].counted = own.all();
   stamp();
@@ -168,7 +168,7 @@ void Centre::recover_from(Site& site) {
 }
 
 void Centre::check() {
-  process_->commit({});
+  process_->host.commit({});
   stamp();
   for (const auto& [name, model] : truth_.models) {
     history_.check(process_->models().at(name), model.counted);

@@ -55,7 +55,7 @@ class Centre {
  private:
   // Returns whether the operator can act.
   bool prepare();
-  void restore(const std::string& name, const Custodian::OneModel& model);
+  void restore(const std::string& name, const OneModel& model);
   void begin_missing_lines();
   void stamp() { drive_.stamp(process_->disk, truth_); }
 

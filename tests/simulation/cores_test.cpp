@@ -142,8 +142,8 @@ TEST_CASE("names expire only where their use would have been seen") {
   }
 
   for (const Duration now : {0h, 1h}) {
-    coordinator.restore(definition, statistics);
-    coordinator.custodian.run_periodic({.steady = now});
+    coordinator.host.restore(definition, statistics);
+    coordinator.admin.run_periodic({.steady = now});
   }
 
   CHECK(coordinator.models().at("default").statistics.at(section).sums().size() == left);
@@ -170,7 +170,7 @@ TEST_CASE("a node with a full journal decides again once its windows have closed
   NodeProcess process(store, spool, config, "paris", 1, {});
   const auto decides_at = [&](Duration time) {
     process.node.tick({.steady = time});
-    process.commit({});
+    process.host.commit({});
     Call call{.kind = Call::Kind::decide, .model = "default"};
     call.request.context.add_category("text", std::string(10'000, 'x'));
     call.request.advice = {{"expert", {{"action", 1}}}};
@@ -194,7 +194,7 @@ TEST_CASE("a deferred decision and its early reward are learnt once, across rest
     call.request = {.id = "id", .advice = {{"expert", {{"action", 1}}}}};
     process.node.serve({&call, 1}, {});
     REQUIRE_FALSE(call.refusal);
-    process.commit({});
+    process.host.commit({});
     while (process.disk.has_unwritten()) process.disk.write_one();
     return process.models().at("default").model->summary().rewards;
   };

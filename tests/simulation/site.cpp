@@ -121,7 +121,7 @@ void Site::tick() {
   if (!process_) return;
   flushed_spool_ = spool_.bytes;
   process_->node.tick(history_.now);
-  if (!process_->disk.fault()) process_->commit({});
+  if (!process_->disk.fault()) process_->host.commit({});
   stamp();
 }
 
@@ -134,10 +134,10 @@ void Site::sync() {
 }
 
 std::string Site::export_checkpoint(const std::string& name) {
-  process_->custodian.create(name, std::nullopt, history_.now.wall);
+  process_->checkpoints.create(name, std::nullopt, history_.now.wall);
   stamp();
   while (process_->disk.has_unwritten()) write();
-  return process_->custodian.export_file(name, std::nullopt);
+  return process_->checkpoints.export_file(name, std::nullopt);
 }
 
 void Site::poll() {
