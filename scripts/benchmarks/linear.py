@@ -59,7 +59,7 @@ class NumpyExp4:
             steps = (x[self.rows, actions] <= 0) * (RATE * mass) / (self.agree @ p)
             self.log_weights -= steps @ self.agree
 
-    def learn_one(self, x: Floats, p: Floats, expert: np.intp, mass: float) -> None:
+    def learn_one(self, x: Floats, p: Floats, expert: np.intp, mass: np.float32) -> None:
         action = self.scores[0, :, expert].argmax()
         agree = np.equal(self.scores[0, action], self.best[0], out=self.agree[0])
         self.log_weights -= (x[action] <= 0) * RATE * mass / (agree @ p) * agree

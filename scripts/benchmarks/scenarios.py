@@ -38,7 +38,7 @@ class Scenario:
             raise ValueError("a decision names an action that was not offered")
         return np.asarray(self.best - self.expected[chosen])
 
-    def site(self, number: int) -> "Scenario":
+    def site(self, number: int) -> Scenario:
         """The events of one site. Sites take turns."""
         own = slice(number, None, SITES)
         return Scenario(self.lines[own], self.candidates[own], self.expected[own], self.best[own])

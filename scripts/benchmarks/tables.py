@@ -42,7 +42,7 @@ class Table:
         """1 for each wrong choice and 0 for each right one."""
         return np.array([a != b for a, b in zip(actions, self.labels, strict=True)], np.float64)
 
-    def relabelled_halfway(self) -> "Table":
+    def relabelled_halfway(self) -> Table:
         """The first half, then a whole pass from the middle on, with the labels rotated."""
         half, classes = len(self.rows) // 2, self.classes
         moved = dict(zip(classes, classes[1:] + classes[:1], strict=True))
@@ -101,7 +101,7 @@ def _skewed(rng: np.random.Generator) -> tuple[Columns, NDArray[Any]]:
     scores = logs @ rng.normal(size=(12, 4)) + rng.gumbel(0, 0.5, (GENERATED_ROWS, 4))
     values = np.exp(logs * rng.uniform(1, 2.5, 12) + rng.uniform(0, 6, 12))
     values[rng.random(values.shape) < 0.05] = np.nan
-    return list(values.T), scores.argmax(axis=1)
+    return list(values.T), np.asarray(scores.argmax(axis=1))
 
 
 def _crossed(rng: np.random.Generator) -> tuple[Columns, NDArray[Any]]:
