@@ -23,8 +23,8 @@ add_part(learner/merge learner_config learner_exp4)
 
 add_part(common/json learner_request simdjson::simdjson)
 add_part(common/wire learner_merge schemas)
-add_part(common/net common_config PRIVATE common_json common_wire Boost::headers OpenSSL::SSL
-  spdlog::spdlog)
+add_part(common/net common_config PRIVATE common_json common_wire absl::cleanup Boost::headers
+  OpenSSL::SSL spdlog::spdlog)
 
 add_part(storage common_wire PRIVATE lz4::lz4 RocksDB::rocksdb spdlog::spdlog)
 add_part(service storage common_json common_net spdlog::spdlog PRIVATE prometheus-cpp::core)

@@ -24,7 +24,7 @@ class CoordinatorServer final : public Reporter {
       : server_("coordinator", options),
         ledger_(*server_.store, random_run(), server_.config.merge_interval, server_.config.limits),
         members_(*server_.store, server_.config.merge_interval),
-        handler_(ledger_, members_, server_.committer),
+        handler_(ledger_, members_, server_.committer, server_.config.personalizer_model),
         host_(ledger_, handler_, [this] { return members_.lagging(Now::read().steady); }),
         checkpoints_(host_, *server_.store, server_.config.checkpoint_keep),
         admin_(host_, checkpoints_, server_.config.name_expiry),
@@ -40,8 +40,7 @@ class CoordinatorServer final : public Reporter {
     spdlog::info("the coordinator serves nodes at {} and HTTP at {}; the join token is in {}",
                  merges_.link().address().text(), http_.address().text(),
                  merges_.join_token_file().string());
-    server_.loop.on_termination([this] { shut_down(); });
-    server_.run();
+    server_.run(http_.address(), [this] { shut_down(); });
     spdlog::info("stopped");
   }
 

@@ -12,6 +12,7 @@ namespace fedbandit {
 namespace {
 
 constexpr const char* kMemberPrefix = "member/";
+constexpr const char* kRetiredPrefix = "retired/";
 constexpr auto kLongestAbsence = std::chrono::days(90);
 
 void measure_rate(Member& member, std::uint64_t decisions, Duration now) {
@@ -41,6 +42,8 @@ Membership::Membership(const Store& store, Duration merge_interval)
                                .last_seen = WallTime(Duration(in.getLastSeenMs()))};
     });
   });
+  store.for_each_value(ColumnFamily::state, kRetiredPrefix,
+                       [this](std::string_view digest) { retired_.emplace(digest); });
 }
 
 std::optional<Refusal> Membership::admit(const std::string& key, bool knows_join_secret) const {
@@ -103,6 +106,10 @@ void Membership::expire(Now now) {
   });
 }
 
+void Membership::retire(const std::string& digest) {
+  if (retired_.insert(digest).second) newly_retired_.push_back(digest);
+}
+
 MemberState Membership::state(const Member& member, Duration now) const {
   if (member.revoked) return MemberState::revoked;
   // A node that is turned away backs off for up to two seconds.
@@ -121,6 +128,9 @@ std::vector<std::string> Membership::lagging(Duration now) const {
 }
 
 void Membership::save(WriteBatch& batch) {
+  for (const std::string& digest : std::exchange(newly_retired_, {})) {
+    batch.put(ColumnFamily::state, kRetiredPrefix + digest, digest);
+  }
   for (const std::string& key : std::exchange(changed_, {})) {
     const auto found = members_.find(key);
     if (found == members_.end()) {

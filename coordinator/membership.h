@@ -45,6 +45,12 @@ class Membership {
   // Forgets those that have been away so long that they need the join token again.
   void expire(Now now);
 
+  // Join secrets that must never let a node in again, by their digests.
+  void retire(const std::string& digest);
+  [[nodiscard]] bool is_retired(const std::string& digest) const {
+    return retired_.contains(digest);
+  }
+
   [[nodiscard]] const ByName<Member>& members() const { return members_; }
   [[nodiscard]] MemberState state(const Member& member, Duration now) const;
   // The names of the nodes whose latest learning the ledger may lack.
@@ -55,6 +61,8 @@ class Membership {
  private:
   ByName<Member> members_;
   std::set<std::string> changed_;
+  std::set<std::string> retired_;
+  std::vector<std::string> newly_retired_;
   Duration merge_interval_;
 };
 

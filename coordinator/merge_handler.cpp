@@ -42,6 +42,7 @@ MergeReply MergeHandler::merge(const Sender& sender, std::string_view message, N
     if (decoded.introduction) check_plain_name(decoded.introduction->name, "--name");
     request = std::move(decoded);
     reply = ledger_.ledger().merge(request, sender.key, now.steady);
+    reply.personalizer_model = personalizer_model_;
   } catch (const Error& error) {
     reply = refused(error.what());
   }

@@ -27,8 +27,12 @@ class MergeHandler {
   };
   using Reply = std::function<void(std::string_view message)>;
 
-  MergeHandler(StoredLedger& ledger, Membership& members, Disk& disk)
-      : ledger_(ledger), members_(members), disk_(disk) {}
+  MergeHandler(StoredLedger& ledger, Membership& members, Disk& disk,
+               std::string personalizer_model)
+      : ledger_(ledger),
+        members_(members),
+        disk_(disk),
+        personalizer_model_(std::move(personalizer_model)) {}
 
   // The reply waits for a flush().
   void take(const Sender& sender, std::string_view message, Now now, Reply reply);
@@ -50,6 +54,7 @@ class MergeHandler {
   StoredLedger& ledger_;
   Membership& members_;
   Disk& disk_;
+  std::string personalizer_model_;
   std::vector<Owed> owed_;
   bool syncing_ = false;
   MergeTraffic traffic_;

@@ -14,21 +14,21 @@ MergeService::MergeService(Server& server, StoredLedger& ledger, Membership& mem
       members_(members),
       handler_(handler),
       identity_(Identity::load_or_create(server.file("identity.pem"))),
-      join_token_file_(server.file("join-token", server.options.join_token_file)),
-      link_(server.loop, link_settings()) {}
+      join_token_(server.file("join-token", server.options.join_token_file),
+                  server.file("join-token"), identity_.fingerprint, members),
+      link_(server.loop, link_settings()) {
+  server.on_hangup("join token", [this] { load_join_token(); });
+}
+
+void MergeService::load_join_token() {
+  join_token_.load();
+  link_.set_join_secret(join_token_.secret());
+}
 
 LinkServerSettings MergeService::link_settings() {
-  const JoinToken token = JoinToken::parse(load_or_create_secret(
-      join_token_file_, JoinToken{identity_.fingerprint, random_token()}.text()));
-  if (!token.pin.empty() && token.pin != identity_.fingerprint) {
-    throw Error(
-        std::format("{} pins the key of another coordinator; delete it to get a new join "
-                    "token, or put back that coordinator's identity.pem",
-                    join_token_file_.string()));
-  }
   return {.address = Address::parse(server_.options.listen),
           .identity = identity_,
-          .join_secret = token.secret,
+          .join_secret = join_token_.secret(),
           .limits = server_.config.limits,
           .admit =
               [this](const LinkPeer& peer) {
@@ -48,17 +48,18 @@ const Member& MergeService::revoke(std::string_view node) {
   const Member& member = members_.revoke(node);
   ledger_.ledger().release_origins(member.key);
   link_.disconnect(member.key);
+  link_.set_join_secret({});
+  join_token_.retire();
   handler_.commit({});
   spdlog::warn("node {} is revoked", member.name);
 
-  const JoinToken token{identity_.fingerprint, random_token()};
-  link_.set_join_secret(token.secret);
   try {
-    replace_secret(join_token_file_, token.text());
+    load_join_token();
   } catch (const Error& error) {
-    throw Error(Code::conflict, std::format("the node is revoked, but the join token could not be "
-                                            "replaced ({}); replace it before the next restart",
-                                            error.what()));
+    throw Error(Code::unavailable,
+                std::format("the node is revoked, but no other can enrol until this is "
+                            "mended and the coordinator gets SIGHUP: {}",
+                            error.what()));
   }
   return member;
 }

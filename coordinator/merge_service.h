@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "common/net/link_server.h"
+#include "coordinator/join_token_file.h"
 #include "coordinator/merge_handler.h"
 #include "service/server.h"
 
@@ -18,10 +19,11 @@ class MergeService {
   const Member& revoke(std::string_view node);
 
   [[nodiscard]] LinkServer& link() { return link_; }
-  [[nodiscard]] const std::filesystem::path& join_token_file() const { return join_token_file_; }
+  [[nodiscard]] const std::filesystem::path& join_token_file() const { return join_token_.path(); }
 
  private:
   LinkServerSettings link_settings();
+  void load_join_token();
   void on_request(const LinkPeer& peer, Frame frame, LinkReply reply);
 
   Server& server_;
@@ -29,7 +31,7 @@ class MergeService {
   Membership& members_;
   MergeHandler& handler_;
   Identity identity_;
-  std::filesystem::path join_token_file_;
+  JoinTokenFile join_token_;
   LinkServer link_;
 };
 

@@ -11,10 +11,15 @@ x-server: &server
     - {source: fedbandit-join-token, uid: "10001", mode: 0400}
     - {source: fedbandit-client-token, uid: "10001", mode: 0400}
     - {source: fedbandit-admin-token, uid: "10001", mode: 0400}
+    - {source: fedbandit-tls-cert, uid: "10001", mode: 0400}
+    - {source: fedbandit-tls-key, uid: "10001", mode: 0400}
   environment: &server-environment
     FEDBANDIT_JOIN_TOKEN_FILE: /run/secrets/fedbandit-join-token
     FEDBANDIT_CLIENT_TOKEN_FILE: /run/secrets/fedbandit-client-token
     FEDBANDIT_ADMIN_TOKEN_FILE: /run/secrets/fedbandit-admin-token
+    # Swarm publishes on every interface, so nothing is served in the clear.
+    FEDBANDIT_TLS_CERT: /run/secrets/fedbandit-tls-cert
+    FEDBANDIT_TLS_KEY: /run/secrets/fedbandit-tls-key
 
 # Ports bypass the routing mesh, because a reward must reach the node that made the decision.
 services:
@@ -48,6 +53,8 @@ secrets:
   fedbandit-join-token: {external: true}
   fedbandit-client-token: {external: true}
   fedbandit-admin-token: {external: true}
+  fedbandit-tls-cert: {external: true}
+  fedbandit-tls-key: {external: true}
 
 volumes:
   coordinator:

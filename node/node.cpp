@@ -131,7 +131,8 @@ MergeRequest Node::begin_merge(bool introduce) {
 bool Node::finish_merge(MergeReply reply) {
   // An idle node writes nothing.
   const SyncState& sync = replica_.sync_state();
-  const bool news = reply.changes.position != sync.seen || !sync.outbox.empty();
+  const bool news = reply.changes.position != sync.seen || !sync.outbox.empty() ||
+                    reply.personalizer_model != sync.personalizer_model;
   const bool merged = replica_.finish_merge(std::move(reply));
   merge_unsaved_ = merge_unsaved_ || (merged && news);
   const bool models_changed = bind_joiners();

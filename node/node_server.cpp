@@ -71,9 +71,8 @@ class NodeServer final : public Reporter {
   void run() {
     spdlog::info("node {} serves streams at {} and HTTP at {}", node_.settings().name,
                  stream_.address().text(), http_.address().text());
-    server_.loop.on_termination([this] { shut_down(); });
     poll_uplink();
-    server_.run();
+    server_.run(http_.address(), [this] { shut_down(); });
     spdlog::info("stopped");
   }
 
@@ -113,7 +112,7 @@ class NodeServer final : public Reporter {
   Router routes() {
     Router router;
     add_decide_routes(router, dispatcher_, node_.settings());
-    add_personalizer_routes(router, dispatcher_, server_.config);
+    add_personalizer_routes(router, dispatcher_, node_, server_.config);
     add_log_route(router, server_, node_);
     add_status_routes(router, server_, host_, *this);
     add_metrics_route(router, server_, host_, *this, checkpoints_);

@@ -16,7 +16,8 @@ std::string outbox_key(std::size_t index) { return kOutboxPrefix + number_key(in
 NodeState decode(wire::NodeState::Reader in) {
   NodeState state{.sync = {.seen = {in.getSeenRun(), in.getSeenVersion()},
                            .origin = in.getOrigin(),
-                           .sealed = in.getSealed()},
+                           .sealed = in.getSealed(),
+                           .personalizer_model = in.getPersonalizerModel()},
                   .run = in.getRun(),
                   .journal_start = in.getJournalStart(),
                   .journal_pending = in.getJournalPending(),
@@ -34,6 +35,7 @@ void encode(const NodeState& state, wire::NodeState::Builder out) {
   encode_numbers(state.sync.restores, out.initRestores(length_of(state.sync.restores)));
   out.setOrigin(state.sync.origin);
   out.setSealed(state.sync.sealed);
+  out.setPersonalizerModel(as_text(state.sync.personalizer_model));
   out.setRun(state.run);
   out.setJournalStart(state.journal_start);
   out.setJournalPending(state.journal_pending);

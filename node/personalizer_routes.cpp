@@ -39,13 +39,16 @@ void check_api_version(const HttpRequest& request) {
 
 class PersonalizerRoutes {
  public:
-  PersonalizerRoutes(Dispatcher& dispatcher, const Config& config)
-      : dispatcher_(dispatcher), model_(config.personalizer_model), parser_(config.limits) {}
+  PersonalizerRoutes(Dispatcher& dispatcher, const Node& node, const Config& config)
+      : dispatcher_(dispatcher),
+        node_(node),
+        own_model_(config.personalizer_model),
+        parser_(config.limits) {}
 
   void handle(Call::Kind kind, const HttpRequest& request, const Respond& respond) {
     check_api_version(request);
     Call& call = dispatcher_.reserve(1, request.body.size()).front();
-    call.begin(kind, model_);
+    call.begin(kind, model());
     RankExtras extras;
     if (kind == Call::Kind::decide) {
       extras = parser_.parse_rank(request.body, call.request);
@@ -64,6 +67,12 @@ class PersonalizerRoutes {
   }
 
  private:
+  [[nodiscard]] std::string_view model() const {
+    if (!own_model_.empty()) return own_model_;
+    const std::string_view clusters = node_.replica().sync_state().personalizer_model;
+    return clusters.empty() ? "default" : clusters;
+  }
+
   HttpResponse answer(const Call& call, std::span<const std::string> excluded) {
     if (call.kind != Call::Kind::decide) return {.status = 204};
     constexpr std::size_t kUsualBytesEach = 64;
@@ -97,14 +106,16 @@ class PersonalizerRoutes {
   }
 
   Dispatcher& dispatcher_;
-  std::string model_;
+  const Node& node_;
+  std::string own_model_;
   RankParser parser_;
   std::vector<ActionIndex> order_;
 };
 
 }  // namespace
 
-void add_personalizer_routes(Router& router, Dispatcher& dispatcher, const Config& config) {
+void add_personalizer_routes(Router& router, Dispatcher& dispatcher, const Node& node,
+                             const Config& config) {
   const auto add = [&](std::string pattern, HttpHandler handler) {
     router.add({.method = "POST",
                 .pattern = std::move(pattern),
@@ -113,7 +124,7 @@ void add_personalizer_routes(Router& router, Dispatcher& dispatcher, const Confi
                 .error_shape = personalizer_error,
                 .token_header = "Ocp-Apim-Subscription-Key"});
   };
-  const auto routes = std::make_shared<PersonalizerRoutes>(dispatcher, config);
+  const auto routes = std::make_shared<PersonalizerRoutes>(dispatcher, node, config);
   const auto serve = [routes](Call::Kind kind) {
     return [routes, kind](HttpRequest& request, const Respond& respond) {
       routes->handle(kind, request, respond);

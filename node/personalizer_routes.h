@@ -6,6 +6,7 @@
 namespace fedbandit {
 
 // Azure Personalizer's rank, reward and activate, served by one model.
-void add_personalizer_routes(Router& router, Dispatcher& dispatcher, const Config& config);
+void add_personalizer_routes(Router& router, Dispatcher& dispatcher, const Node& node,
+                             const Config& config);
 
 }  // namespace fedbandit

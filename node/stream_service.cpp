@@ -102,7 +102,7 @@ class StreamHandler final : public FrameHandler {
       : port_(port),
         peer_(peer),
         answers_(std::make_shared<AnswerQueue>(port, peer)),
-        trusted_(!port.guard.needs_token()) {}
+        trusted_(!port.guard.clients_need_token()) {}
 
   void on_frames(std::span<const Frame> frames) override {
     while (!frames.empty()) {
@@ -176,7 +176,7 @@ class StreamHandler final : public FrameHandler {
 MakeFrameHandler stream_handlers(Dispatcher& dispatcher, const Node& node,
                                  const PortSettings& port) {
   const auto shared = std::make_shared<StreamPort>(
-      StreamPort{dispatcher, node, Guard(port.tokens, is_loopback(port.address)), {}});
+      StreamPort{dispatcher, node, Guard(port.credentials, is_loopback(port.address)), {}});
   return [shared](const std::shared_ptr<FramePeer>& peer) {
     return std::make_unique<StreamHandler>(*shared, peer);
   };

@@ -15,6 +15,10 @@ void measure_process(Metrics& metrics, const Server& server) {
                   server.committer.failures());
   metrics.gauge("storage_failing", "1 while requests are refused because the disk fails.",
                 server.committer.fault() ? 1 : 0);
+  if (const auto expiry = server.credentials.certificate_expiry()) {
+    metrics.gauge("certificate_expiry_seconds", "The time until the TLS certificate expires.",
+                  Seconds(*expiry - Now::read().wall).count());
+  }
 }
 
 // These are gauges because a restore lowers them.

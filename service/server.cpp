@@ -1,9 +1,11 @@
 #include "service/server.h"
 
+#include <spdlog/spdlog.h>
 #include <sys/stat.h>
 
 #include <random>
 
+#include "common/net/local_servers.h"
 #include "service/logging.h"
 #include "storage/rocks_store.h"
 
@@ -31,27 +33,61 @@ Server::Server(std::string role_name, ServerOptions given,
                const BackgroundThreads& /*while_starting*/)
     : role(std::move(role_name)),
       options(std::move(given)),
+      hangups(loop, [this] { reload(); }),
       config(load_config(options.config)),
       store(open_data(options.data, role)),
+      credentials({file("client-token", options.client_token_file),
+                   file("admin-token", options.admin_token_file), options.tls},
+                  options.client_token_file.empty()),
       committer(*store, [this](Task task) { loop.post(std::move(task)); }) {
   start_logging(options.log_format == "json");
+  on_hangup("tokens", [this] { credentials.reload_tokens(); });
+  if (options.tls.certificate.empty()) return;
+  on_hangup("certificate", [this] { credentials.reload_certificate(); });
 }
 
 PortSettings Server::client_port(const std::string& address) const {
-  PortSettings port{
-      .address = Address::parse(address), .tls = options.tls, .limits = config.limits};
-  if (!is_loopback(port.address)) {
-    port.tokens = {load_or_create_secret(file("client-token", options.client_token_file)),
-                   load_or_create_secret(file("admin-token", options.admin_token_file))};
-  }
-  return port;
+  return {.address = Address::parse(address),
+          .credentials = credentials.credentials(),
+          .limits = config.limits};
 }
 
 std::filesystem::path Server::file(std::string_view name, const std::string& given) const {
   return given.empty() ? std::filesystem::path(options.data) / name : std::filesystem::path(given);
 }
 
-void Server::run() {
+void Server::on_hangup(std::string what, Task reload) {
+  reloads_.emplace_back(std::move(what), std::move(reload));
+}
+
+void Server::reload() {
+  for (const auto& [what, task] : reloads_) {
+    try {
+      task();
+      spdlog::info("reloaded the {}", what);
+    } catch (const std::exception& error) {
+      spdlog::error("kept the old {}: {}", what, error.what());
+    }
+  }
+  credentials.warn_of_expiry(Now::read().wall);
+}
+
+void Server::run(const Address& http, Task shut_down) {
+  const std::filesystem::path& admin_token = credentials.paths().admin_token;
+  std::optional<LocalServerRecord> record;
+  try {
+    record.emplace(LocalServer{http, !options.tls.certificate.empty(), admin_token});
+  } catch (const Error& error) {
+    spdlog::info("admin commands need --token-file {}, as this process {}", admin_token.string(),
+                 error.what());
+  }
+  const auto check_certificate = [this] { credentials.warn_of_expiry(Now::read().wall); };
+  check_certificate();
+  const Ticker daily(loop, std::chrono::days(1), check_certificate);
+  loop.on_termination([&] {
+    record.reset();
+    shut_down();
+  });
   loop.run();
   if (last_fault_) throw Error(last_fault_->code, last_fault_->message);
 }
@@ -66,18 +102,6 @@ void Server::stop() {
 std::uint64_t random_run() {
   std::random_device device;
   return std::uniform_int_distribution<std::uint64_t>(1)(device);
-}
-
-Ticker::Ticker(EventLoop& loop, Duration period, Task task)
-    : timer_(loop), period_(period), task_(std::move(task)) {
-  wait();
-}
-
-void Ticker::wait() {
-  timer_.start(period_, [this] {
-    wait();
-    task_();
-  });
 }
 
 }  // namespace fedbandit

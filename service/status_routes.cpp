@@ -24,6 +24,9 @@ std::string describe_process(const Server& server, const ModelHost& host,
   const auto problem = not_ready(server, reporter);
   json.field("ready", !problem);
   if (problem) json.field("problem", problem->message);
+  if (const auto expiry = server.credentials.certificate_expiry()) {
+    json.field("certificate_expires_at", time_text(*expiry));
+  }
   json.key("models").begin_array();
   for (const auto& [name, local] : host.models()) json.value(name);
   json.end_array();

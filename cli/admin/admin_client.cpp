@@ -4,7 +4,9 @@
 
 #include "cli/admin/reply.h"
 #include "cli/terminal/table.h"
+#include "common/net/local_servers.h"
 #include "common/net/router.h"
+#include "common/net/secrets.h"
 
 namespace fedbandit {
 
@@ -15,8 +17,25 @@ void AdminClient::add_flags(Command command) {
   client_.add_to(command);
 }
 
+HttpClient AdminClient::connect() const {
+  Address address = Address::parse(at_);
+  ClientSettings settings = client_.settings();
+  if (const std::optional<LocalServer> own = find_local_server(address)) {
+    std::error_code unreadable;  // The server may have read its token from a pipe.
+    if (settings.token.empty() && is_regular_file(own->token_file, unreadable)) {
+      settings.token = tokens_in(load_secret(own->token_file)).front();
+    }
+    if (!settings.tls.enabled && settings.tls.ca_file.empty()) {
+      // The record proves who listens there. The certificate is for the names that others use.
+      address = own->address;
+      settings.tls = {.enabled = own->tls, .verify = false};
+    }
+  }
+  return {std::move(address), std::move(settings)};
+}
+
 std::string AdminClient::send(const HttpCall& call) const {
-  HttpResult result = HttpClient(Address::parse(at_), client_.settings()).send(call);
+  HttpResult result = connect().send(call);
   if (result.ok()) return std::move(result.body);
   if (!result.body.starts_with(R"({"error")")) {
     throw Error(std::format("{} answered with status {}; is it fedbandit's --http address?", at_,

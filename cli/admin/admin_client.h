@@ -8,7 +8,8 @@
 
 namespace fedbandit {
 
-// How the commands that take --at reach a node or the coordinator.
+// How the commands that take --at reach a node or the coordinator. For a server that this user
+// runs on this machine, whatever the flags leave out is looked up.
 class AdminClient {
  public:
   // This object must outlive the run.
@@ -18,6 +19,8 @@ class AdminClient {
   std::string send(const HttpCall& call) const;
 
  private:
+  [[nodiscard]] HttpClient connect() const;
+
   std::string at_;
   ClientFlags client_;
 };

@@ -85,6 +85,9 @@ std::string describe_process(const Reply& status) {
   if (status.has("pending_decisions")) {
     text += std::format("{:.0f} decisions await a reward\n", status["pending_decisions"].number());
   }
+  if (status.has("certificate_expires_at")) {
+    text += "The certificate is valid until " + short_time(status["certificate_expires_at"]) + "\n";
+  }
   if (status.has("link")) text += describe_link(status["link"]);
   if (status.has("nodes")) text += describe_nodes(status["nodes"].items());
   return text;

@@ -14,9 +14,9 @@ void add_server_flags(Command command, ServerOptions& options, const std::string
   add("--join-token-file", options.join_token_file, "FILE",
       "Lets a node enrol (default: DIR/join-token)");
   add("--client-token-file", options.client_token_file, "FILE",
-      "Lets a client in, off loopback (default: DIR/client-token)");
+      "Lets a client in (default: DIR/client-token, asked for only off loopback)");
   add("--admin-token-file", options.admin_token_file, "FILE",
-      "Lets an operator in, off loopback (default: DIR/admin-token)");
+      "Lets an operator in (default: DIR/admin-token)");
   add("--tls-cert", options.tls.certificate, "FILE",
       "Serve clients over TLS with this certificate");
   add("--tls-key", options.tls.key, "FILE", "The certificate's private key");

@@ -51,7 +51,7 @@ StreamClient::StreamClient(EventLoop& loop, Address address, const ClientSetting
       model_(std::move(model)),
       callbacks_(std::move(callbacks)),
       writer_(std::make_unique<MessageWriter>()) {
-  const std::optional<TlsContext> tls = TlsContext::for_client(settings);
+  const std::optional<TlsContext> tls = TlsContext::for_client(settings.tls);
   connection_ = std::make_shared<FrameClient>(
       loop, settings.patience, Limits{}.request_bytes,
       FrameClient::Callbacks{

@@ -1,5 +1,9 @@
 #include "common/base/files.h"
 
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <array>
 #include <cerrno>
 #include <cstdio>
@@ -17,6 +21,21 @@ using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 File open(const std::filesystem::path& path, const char* mode, std::FILE* standard) {
   if (path == "-") return {standard, [](std::FILE*) { return 0; }};
   return {std::fopen(path.c_str(), mode), std::fclose};
+}
+
+// A file that exists keeps its mode when it is opened, so that is changed before it is emptied.
+File create_private(const std::filesystem::path& path) {
+  constexpr mode_t kOwnerOnly = S_IRUSR | S_IWUSR;
+  const int descriptor = ::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, kOwnerOnly);
+  if (descriptor < 0) return {nullptr, std::fclose};
+  File file{::fdopen(descriptor, "wb"), std::fclose};
+  struct stat found{};
+  if (::fstat(descriptor, &found) != 0) return {nullptr, std::fclose};
+  if (!S_ISREG(found.st_mode)) return file;
+  const bool is_private =
+      (found.st_mode & (S_IRWXG | S_IRWXO)) == 0 || ::fchmod(descriptor, kOwnerOnly) == 0;
+  if (!is_private || ::ftruncate(descriptor, 0) != 0) file.reset();
+  return file;
 }
 
 Error failure(std::string_view verb, const std::filesystem::path& path) {
@@ -40,7 +59,7 @@ std::string read_file(const std::filesystem::path& path, std::size_t most, std::
 }
 
 void write_file(const std::filesystem::path& path, std::string_view bytes) {
-  const File file = open(path, "wb", stdout);
+  const File file = path == "-" ? open(path, "wb", stdout) : create_private(path);
   if (!file || std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() ||
       std::fflush(file.get()) != 0) {
     throw failure("write", path);

@@ -84,4 +84,37 @@ void Timer::cancel() {
   state_->timer.cancel();
 }
 
+Ticker::Ticker(EventLoop& loop, Duration period, Task task)
+    : timer_(loop), period_(period), task_(std::move(task)) {
+  wait();
+}
+
+void Ticker::wait() {
+  timer_.start(period_, [this] {
+    wait();
+    task_();
+  });
+}
+
+struct HangupHandler::State {
+  asio::signal_set signals;
+  Task task;
+
+  void wait() {
+    signals.async_wait([this](const auto& error, int) {
+      if (error) return;
+      wait();
+      task();
+    });
+  }
+};
+
+HangupHandler::HangupHandler(EventLoop& loop, Task task)
+    : state_(new State{asio::signal_set(loop.context()), std::move(task)}) {
+  state_->signals.add(SIGHUP, asio::signal_set::flags::restart);
+  state_->wait();
+}
+
+HangupHandler::~HangupHandler() = default;
+
 }  // namespace fedbandit

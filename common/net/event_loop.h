@@ -53,4 +53,29 @@ class Timer {
   std::shared_ptr<State> state_;
 };
 
+// Calls a task every `period`.
+class Ticker {
+ public:
+  Ticker(EventLoop& loop, Duration period, Task task);
+
+ private:
+  void wait();
+
+  Timer timer_;
+  Duration period_;
+  Task task_;
+};
+
+// Calls a task after each SIGHUP, which does not end the process while this lives. One that comes
+// before the loop runs is kept until it does.
+class HangupHandler {
+ public:
+  HangupHandler(EventLoop& loop, Task task);
+  ~HangupHandler();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
 }  // namespace fedbandit

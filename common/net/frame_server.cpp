@@ -12,15 +12,15 @@ constexpr std::size_t kMostOwedAnswers = 8192;
 
 struct FrameServer::State {
   State(EventLoop& loop, const PortSettings& settings, MakeFrameHandler make_handler)
-      : listener(loop, settings, TlsContext::for_port(settings.tls),
+      : listener(loop, settings,
                  [this, &loop, rules = FrameRules{settings.limits.request_bytes, kMostOwedAnswers},
                   make_handler = std::move(make_handler)](std::unique_ptr<Socket> socket) {
                    auto session = std::make_shared<FrameSession>(loop, std::move(socket), rules);
-                   if (!guard.needs_token()) session->trust();
+                   if (!guard.clients_need_token()) session->trust();
                    session->set_handler(make_handler(session));
                    return session;
                  }),
-        guard(settings.tokens, listener.is_loopback()) {}
+        guard(settings.credentials, listener.is_loopback()) {}
 
   Listener listener;
   Guard guard;

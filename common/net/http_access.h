@@ -8,9 +8,9 @@
 
 namespace fedbandit {
 
-// Whether the request may use the route. On a port that needs a token, that decides it. A loopback
-// port refuses whatever a web page from elsewhere has made a browser send. `own_name` is the host
-// that the port was opened at.
+// Whether the request may use the route. Where clients need no token, one without is refused if a
+// web page from elsewhere may have made a browser send it. `own_name` is the host that the port was
+// opened at.
 std::optional<Refusal> check_access(const HttpHead& head, const Route& route, const Guard& guard,
                                     std::string_view own_name);
 

@@ -90,7 +90,7 @@ std::string request_head(const HttpCall& call, const Address& address, const std
 
 HttpResult HttpClient::send(const HttpCall& call) const {
   EventLoop loop;
-  const std::optional<TlsContext> tls = TlsContext::for_client(settings_);
+  const std::optional<TlsContext> tls = TlsContext::for_client(settings_.tls);
   const auto exchange = std::make_shared<Exchange>(loop, settings_.patience, call,
                                                    request_head(call, address_, settings_.token));
   exchange->connect(address_, tls ? &*tls : nullptr, address_.host);

@@ -7,11 +7,10 @@ namespace fedbandit {
 
 struct HttpServer::State {
   State(EventLoop& loop, const PortSettings& settings, Router router)
-      : listener(loop, settings, TlsContext::for_port(settings.tls),
-                 [this, &loop](std::unique_ptr<Socket> socket) {
-                   return std::make_shared<HttpSession>(loop, std::move(socket), *site);
-                 }) {
-    site = HttpSite{std::move(router), Guard{settings.tokens, listener.is_loopback()},
+      : listener(loop, settings, [this, &loop](std::unique_ptr<Socket> socket) {
+          return std::make_shared<HttpSession>(loop, std::move(socket), *site);
+        }) {
+    site = HttpSite{std::move(router), Guard{settings.credentials, listener.is_loopback()},
                     settings.limits, settings.address.host};
   }
 

@@ -2,8 +2,9 @@
 
 #include <format>
 
+#include "common/base/error.h"
 #include "common/net/openssl.h"
-#include "common/net/tokens.h"
+#include "common/net/secrets.h"
 
 namespace fedbandit {
 namespace {

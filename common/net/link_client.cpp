@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "common/net/frame_client.h"
+#include "common/net/secrets.h"
 #include "common/wire/link.capnp.h"
 #include "common/wire/message.h"
 

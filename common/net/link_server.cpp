@@ -7,6 +7,7 @@
 
 #include "common/net/frame_session.h"
 #include "common/net/listener.h"
+#include "common/net/secrets.h"
 #include "common/wire/link.capnp.h"
 #include "common/wire/message.h"
 
@@ -80,14 +81,18 @@ class LinkHandler final : public FrameHandler {
 struct LinkServer::State {
   State(EventLoop& loop, LinkServerSettings given)
       : settings(std::move(given)),
-        listener(
-            loop, {.address = settings.address, .limits = settings.limits},
-            TlsContext::for_link(settings.identity), [this, &loop](std::unique_ptr<Socket> socket) {
-              const FrameRules rules{.most_bytes = settings.limits.upload_bytes, .most_owed = 1};
-              auto session = std::make_shared<FrameSession>(loop, std::move(socket), rules);
-              session->set_handler(std::make_unique<LinkHandler>(session, settings, members));
-              return session;
-            }) {}
+        listener(loop,
+                 {.address = settings.address,
+                  .credentials = std::make_shared<Credentials>(
+                      Credentials{.tls = TlsContext::for_link(settings.identity)}),
+                  .limits = settings.limits},
+                 [this, &loop](std::unique_ptr<Socket> socket) {
+                   const FrameRules rules{.most_bytes = settings.limits.upload_bytes,
+                                          .most_owed = 1};
+                   auto session = std::make_shared<FrameSession>(loop, std::move(socket), rules);
+                   session->set_handler(std::make_unique<LinkHandler>(session, settings, members));
+                   return session;
+                 }) {}
 
   LinkServerSettings settings;
   Members members;

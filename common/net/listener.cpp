@@ -25,10 +25,9 @@ std::size_t claim_descriptors() {
 
 }  // namespace
 
-Listener::Listener(EventLoop& loop, const PortSettings& settings, std::optional<TlsContext> tls,
-                   MakeSession make_session)
+Listener::Listener(EventLoop& loop, const PortSettings& settings, MakeSession make_session)
     : loop_(loop),
-      tls_(std::move(tls)),
+      credentials_(settings.credentials),
       make_session_(std::move(make_session)),
       patience_(settings.patience),
       most_connections_(std::min(settings.limits.connections, claim_descriptors())),
@@ -60,7 +59,7 @@ void Listener::accept_next() {
 }
 
 void Listener::admit(std::unique_ptr<Socket> socket) {
-  if (tls_) socket->use_tls(*tls_);
+  if (credentials_->tls) socket->use_tls(*credentials_->tls);
   const auto place = sessions_.insert(sessions_.end(), make_session_(std::move(socket)));
   (*place)->start([this, place] {
     sessions_.erase(place);

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 
+#include "common/net/port.h"
 #include "common/net/session.h"
 
 namespace fedbandit {
@@ -14,9 +15,8 @@ class Listener {
  public:
   using MakeSession = std::function<std::shared_ptr<Session>(std::unique_ptr<Socket>)>;
 
-  // Uses the settings' address, connection limit and patience. Throws Error.
-  Listener(EventLoop& loop, const PortSettings& settings, std::optional<TlsContext> tls,
-           MakeSession make_session);
+  // Uses the settings' address, certificate, connection limit and patience. Throws Error.
+  Listener(EventLoop& loop, const PortSettings& settings, MakeSession make_session);
   ~Listener();  // NOLINT(bugprone-exception-escape)
 
   [[nodiscard]] const Address& address() const { return acceptor_.address(); }
@@ -34,7 +34,7 @@ class Listener {
   void report_if_drained();
 
   EventLoop& loop_;
-  std::optional<TlsContext> tls_;
+  std::shared_ptr<const Credentials> credentials_;
   MakeSession make_session_;
   Duration patience_;
   std::size_t most_connections_;

@@ -6,12 +6,23 @@
 #include <openssl/sha.h>
 
 #include <array>
+#include <cstdlib>
 #include <format>
 #include <system_error>
 
 #include "common/base/error.h"
 
 namespace fedbandit {
+namespace {
+
+// OpenSSL's configuration can name code to load. By default it comes from the folder in which the
+// program was built, and on another machine anyone might own that.
+[[gnu::constructor]] void ignore_builders_configuration() {
+  if (std::getenv("OPENSSL_CONF") == nullptr)
+    OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG, nullptr);
+}
+
+}  // namespace
 
 void check_openssl(bool succeeded, std::string_view action) {
   if (succeeded) return;
@@ -24,6 +35,12 @@ void check_openssl(bool succeeded, std::string_view action) {
 
 std::string hexadecimal(std::span<const unsigned char> bytes) {
   return absl::BytesToHexString({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+}
+
+std::string sha256(std::span<const unsigned char> bytes) {
+  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
+  SHA256(bytes.data(), bytes.size(), digest.data());
+  return hexadecimal(digest);
 }
 
 std::string generate_private_key() {
@@ -46,10 +63,9 @@ std::string fingerprint_of(const EVP_PKEY& key) {
   unsigned char* encoded = nullptr;
   const int size = i2d_PUBKEY(&key, &encoded);
   check_openssl(size > 0, "encode a public key");
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-  SHA256(encoded, size, digest.data());
+  std::string fingerprint = sha256({encoded, static_cast<std::size_t>(size)});
   OPENSSL_free(encoded);
-  return hexadecimal(digest);
+  return fingerprint;
 }
 
 }  // namespace fedbandit

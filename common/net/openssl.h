@@ -23,6 +23,8 @@ using Key = Owned<EVP_PKEY, EVP_PKEY_free>;
 void check_openssl(bool succeeded, std::string_view action);
 
 std::string hexadecimal(std::span<const unsigned char> bytes);
+// In hexadecimal.
+std::string sha256(std::span<const unsigned char> bytes);
 
 std::string generate_private_key();
 // Null if `pem` holds none.

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "common/net/guard.h"
 #include "common/net/http_message.h"
-#include "common/net/tokens.h"
 
 namespace fedbandit {
 

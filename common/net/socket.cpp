@@ -1,33 +1,29 @@
 #include "common/net/socket.h"
 
 #include <algorithm>
-#include <boost/asio/connect.hpp>
-#include <boost/asio/io_context.hpp>
-#include <boost/asio/ip/tcp.hpp>
-#include <boost/asio/post.hpp>
-#include <boost/asio/ssl/stream.hpp>
+#include <boost/asio/ip/v6_only.hpp>
 #include <format>
 #include <optional>
 
 #include "common/base/error.h"
+#include "common/net/dialer.h"
+#include "common/net/port.h"
 
 namespace fedbandit {
 namespace {
 
-namespace asio = boost::asio;
 using asio::ip::tcp;
 using boost::system::error_code;
-// Naming the executor spares each operation the cost of a polymorphic one.
-using Executor = asio::io_context::executor_type;
-using TcpSocket = asio::basic_stream_socket<tcp, Executor>;
-using Resolver = asio::ip::basic_resolver<tcp, Executor>;
+Resolver::results_type look_up(const Address& address, error_code& error) {
+  asio::io_context context;
+  return Resolver{context}.resolve(address.host, std::to_string(address.port),
+                                   Resolver::numeric_service, error);
+}
 
 // Where a port for `address` is opened. Of a name's addresses, IPv4 is the one most clients try.
 tcp::endpoint endpoint_of(const Address& address) {
-  asio::io_context context;
   error_code error;
-  const auto found = Resolver{context}.resolve(address.host, std::to_string(address.port),
-                                               Resolver::numeric_service, error);
+  const auto found = look_up(address, error);
   if (error)
     throw Error(std::format("cannot resolve {}: {}", quote(address.host), error.message()));
   const auto version_4 = std::ranges::find_if(
@@ -39,51 +35,25 @@ Address address_of(const tcp::endpoint& endpoint) {
   return {endpoint.address().to_string(), endpoint.port()};
 }
 
-std::string connection_fault(const Address& address, const error_code& error) {
-  if (error == asio::error::connection_refused) return "nothing is listening at " + address.text();
-  return std::format("cannot connect to {}: {}", address.text(), error.message());
-}
-
 }  // namespace
 
 bool is_loopback(const Address& address) { return endpoint_of(address).address().is_loopback(); }
 
+std::vector<Address> resolve(const Address& address) {
+  error_code none_found;
+  std::vector<Address> found;
+  for (const auto& entry : look_up(address, none_found)) found.push_back(address_of(entry));
+  return found;
+}
+
 struct Socket::State {
-  explicit State(asio::io_context& context) : socket(context), resolver(context) {}
+  explicit State(asio::io_context& context)
+      : stream(std::make_shared<TcpStream>(context.get_executor())) {}
 
-  TcpSocket socket;
-  Resolver resolver;
-  std::optional<asio::ssl::stream<TcpSocket&>> tls;
+  std::shared_ptr<TcpStream> stream;
+  TlsChoice tls;
+  std::weak_ptr<Dialer> dialer;
   Address peer;
-  bool closed = false;
-
-  void open(asio::ssl::stream_base::handshake_type side, Owner owner) {
-    error_code ignored;  // A socket that is already broken fails at its first read.
-    socket.set_option(tcp::no_delay{true}, ignored);
-    socket.set_option(asio::socket_base::keep_alive{true}, ignored);
-    socket.non_blocking(true, ignored);
-    if (!tls) {
-      asio::post(socket.get_executor(), [owner = std::move(owner)] { owner->on_opened(); });
-      return;
-    }
-    tls->async_handshake(side, [this, owner = std::move(owner)](const error_code& error) {
-      if (!error) return owner->on_opened();
-      const std::string fault = certificate_fault(*tls->native_handle());
-      owner->on_failed(
-          fault.empty()
-              ? std::format("no TLS handshake with {}: {}; is it the right port?", peer.text(),
-                            error.message())
-              : std::format("the certificate of {} is not trusted: {}", peer.text(), fault));
-    });
-  }
-
-  void connect(const Resolver::results_type& endpoints, Owner owner) {
-    asio::async_connect(socket, endpoints,
-                        [this, owner = std::move(owner)](const error_code& error, const auto&) {
-                          if (error) return owner->on_failed(connection_fault(peer, error));
-                          open(asio::ssl::stream_base::client, owner);
-                        });
-  }
 
   [[nodiscard]] std::string loss(const error_code& error) const {
     return std::format("lost the connection to {}: {}", peer.text(), error.message());
@@ -91,27 +61,31 @@ struct Socket::State {
 };
 
 Socket::Socket(EventLoop& loop) : state_(std::make_unique<State>(loop.context())) {}
+
 Socket::~Socket() = default;
 
-void Socket::use_tls(const TlsContext& tls, const std::string& host) {
-  state_->tls.emplace(state_->socket, tls.new_session(host));
-}
+void Socket::use_tls(const TlsContext& tls, const std::string& host) { state_->tls = {tls, host}; }
 
 void Socket::connect(const Address& address, Owner owner) {
   state_->peer = address;
-  state_->resolver.async_resolve(
-      address.host, std::to_string(address.port), Resolver::numeric_service,
-      [&state = *state_, owner = std::move(owner)](const error_code& error, const auto& endpoints) {
-        if (state.closed) return;
-        if (error) return owner->on_failed(connection_fault(state.peer, error));
-        state.connect(endpoints, owner);
-      });
+  const auto dialer =
+      std::make_shared<Dialer>(state_->stream->socket.get_executor(), address, state_->tls,
+                               [this, owner = std::move(owner)](auto stream) {
+                                 if (!stream) return owner->on_failed(stream.error());
+                                 state_->stream = std::move(*stream);
+                                 owner->on_opened();
+                               });
+  state_->dialer = dialer;
+  dialer->start();
 }
 
 void Socket::open_accepted(Owner owner) {
   error_code ignored;
-  state_->peer = address_of(state_->socket.remote_endpoint(ignored));
-  state_->open(asio::ssl::stream_base::server, std::move(owner));
+  state_->peer = address_of(state_->stream->socket.remote_endpoint(ignored));
+  state_->stream->open(asio::ssl::stream_base::server, state_->tls, state_->peer,
+                       [owner = std::move(owner)](const std::string& fault) {
+                         fault.empty() ? owner->on_opened() : owner->on_failed(fault);
+                       });
 }
 
 void Socket::read_some(std::span<char> room, Owner owner) {
@@ -123,8 +97,8 @@ void Socket::read_some(std::span<char> room, Owner owner) {
     owner->on_read(bytes);
   };
   const auto buffer = asio::buffer(room.data(), room.size());
-  if (state_->tls) return state_->tls->async_read_some(buffer, std::move(done));
-  state_->socket.async_read_some(buffer, std::move(done));
+  if (state_->stream->tls) return state_->stream->tls->async_read_some(buffer, std::move(done));
+  state_->stream->socket.async_read_some(buffer, std::move(done));
 }
 
 void Socket::write_some(std::string_view bytes, Owner owner) {
@@ -132,29 +106,29 @@ void Socket::write_some(std::string_view bytes, Owner owner) {
     if (error) return owner->on_failed(state_->loss(error));
     owner->on_written(written);
   };
-  if (state_->tls) return state_->tls->async_write_some(asio::buffer(bytes), std::move(done));
-  state_->socket.async_write_some(asio::buffer(bytes), std::move(done));
+  if (state_->stream->tls)
+    return state_->stream->tls->async_write_some(asio::buffer(bytes), std::move(done));
+  state_->stream->socket.async_write_some(asio::buffer(bytes), std::move(done));
 }
 
 std::size_t Socket::try_write(std::string_view bytes) {
   error_code ignored;
-  return state_->tls ? 0 : state_->socket.write_some(asio::buffer(bytes), ignored);
+  return state_->stream->tls ? 0 : state_->stream->socket.write_some(asio::buffer(bytes), ignored);
 }
 
 void Socket::stop_sending() {
   error_code ignored;
-  state_->socket.shutdown(TcpSocket::shutdown_send, ignored);
+  state_->stream->socket.shutdown(TcpSocket::shutdown_send, ignored);
 }
 
 void Socket::close() {
-  error_code ignored;
-  state_->closed = true;
-  state_->socket.close(ignored);
+  if (const auto dialer = state_->dialer.lock()) dialer->cancel();
+  state_->stream->close();
 }
 
 Address Socket::peer() const { return state_->peer; }
 
-ssl_st& Socket::tls_session() const { return *state_->tls->native_handle(); }
+ssl_st& Socket::tls_session() const { return *state_->stream->tls->native_handle(); }
 
 struct Acceptor::State {
   explicit State(asio::io_context& context) : acceptor(context) {}
@@ -166,7 +140,13 @@ Acceptor::Acceptor(EventLoop& loop, const Address& address)
     : loop_(loop), state_(std::make_shared<State>(loop.context())) {
   const tcp::endpoint endpoint = endpoint_of(address);
   try {
-    state_->acceptor = {loop.context(), endpoint};
+    auto& acceptor = state_->acceptor;
+    acceptor.open(endpoint.protocol());
+    acceptor.set_option(tcp::acceptor::reuse_address{true});
+    // Whatever the system's default, [::] takes IPv4 too. find_local_server() counts on that.
+    if (endpoint.address().is_v6()) acceptor.set_option(asio::ip::v6_only{false});
+    acceptor.bind(endpoint);
+    acceptor.listen();
   } catch (const boost::system::system_error& error) {
     throw Error(Code::unavailable,
                 std::format("cannot listen at {}: {}", address.text(), error.code().message()));
@@ -179,7 +159,7 @@ Acceptor::~Acceptor() { close(); }
 
 void Acceptor::accept(std::function<void(std::unique_ptr<Socket>, std::error_code)> done) {
   auto socket = std::make_unique<Socket>(loop_);
-  TcpSocket& target = socket->state_->socket;
+  TcpSocket& target = socket->state_->stream->socket;
   state_->acceptor.async_accept(target, [state = state_, socket = std::move(socket),
                                          done = std::move(done)](const error_code& error) mutable {
     if (state->acceptor.is_open()) {

@@ -25,7 +25,7 @@ class SocketEvents {
   virtual void on_failed(const std::string& reason) = 0;
 };
 
-// TCP with optional TLS. This is where Asio's sockets stay, since they are slow to compile. One
+// TCP with optional TLS. Asio's sockets stay behind it, since they are slow to compile. One
 // read and one write may be under way at once. Each keeps alive its `owner`, which must hold the
 // socket and the bytes.
 class Socket {

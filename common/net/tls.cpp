@@ -1,12 +1,17 @@
 #include "common/net/tls.h"
 
+#include <openssl/err.h>
 #include <openssl/hmac.h>
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
 
+#include <algorithm>
 #include <array>
+#include <cstdlib>
+#include <ctime>
 #include <format>
 
+#include "common/base/error.h"
 #include "common/net/openssl.h"
 
 namespace fedbandit {
@@ -23,6 +28,32 @@ Certificate wrap_in_certificate(EVP_PKEY& key) {
                     X509_sign(certificate.get(), &key, nullptr),
                 "make a certificate");
   return certificate;
+}
+
+// OpenSSL would look for them in the folder in which the program was built.
+void trust_system_authorities(SSL_CTX& context) {
+  // Where the families of Debian, Red Hat, SUSE and Alpine keep them.
+  constexpr std::array kBundles{"/etc/ssl/certs/ca-certificates.crt",
+                                "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem",
+                                "/etc/ssl/cert.pem"};
+  const auto load = [&](const char* file) { return SSL_CTX_load_verify_file(&context, file) == 1; };
+  if (const char* file = std::getenv("SSL_CERT_FILE")) {
+    check_openssl(load(file), "read certificates from SSL_CERT_FILE");
+  } else {
+    std::ignore = std::ranges::any_of(kBundles, load);
+    ERR_clear_error();
+  }
+  const char* folder = std::getenv("SSL_CERT_DIR");
+  check_openssl(
+      SSL_CTX_load_verify_dir(&context, folder != nullptr ? folder : "/etc/ssl/certs") == 1,
+      "load the system's authorities");
+}
+
+WallTime expiry_of(const X509* certificate) {
+  std::tm time{};
+  check_openssl(ASN1_TIME_to_tm(X509_get0_notAfter(certificate), &time) == 1,
+                "read a certificate's dates");
+  return WallTime(std::chrono::seconds(timegm(&time)));
 }
 
 }  // namespace
@@ -47,13 +78,14 @@ std::optional<TlsContext> TlsContext::for_port(const TlsFiles& files) {
   return tls;
 }
 
-std::optional<TlsContext> TlsContext::for_client(const ClientSettings& settings) {
-  if (!settings.tls && settings.ca_file.empty()) return std::nullopt;
+std::optional<TlsContext> TlsContext::for_client(const ClientTls& settings) {
+  if (!settings.enabled && settings.ca_file.empty()) return std::nullopt;
   TlsContext tls{TLS1_2_VERSION};
   SSL_CTX* context = tls.context_.get();
+  if (!settings.verify) return tls;
   SSL_CTX_set_verify(context, SSL_VERIFY_PEER, nullptr);
   if (settings.ca_file.empty()) {
-    check_openssl(SSL_CTX_set_default_verify_paths(context), "load the system's authorities");
+    trust_system_authorities(*context);
   } else {
     check_openssl(SSL_CTX_load_verify_file(context, settings.ca_file.c_str()),
                   std::format("read certificates from {}", quote(settings.ca_file)));
@@ -86,6 +118,16 @@ ssl_st* TlsContext::new_session(const std::string& host) const {
   return session.release();
 }
 
+WallTime TlsContext::expires_at() const {
+  WallTime earliest = expiry_of(SSL_CTX_get0_certificate(context_.get()));
+  STACK_OF(X509)* chain = nullptr;
+  SSL_CTX_get0_chain_certs(context_.get(), static_cast<void*>(&chain));
+  for (int i = 0; i < sk_X509_num(chain); ++i) {
+    earliest = std::min(earliest, expiry_of(sk_X509_value(chain, i)));
+  }
+  return earliest;
+}
+
 std::string peer_fingerprint(const ssl_st& session) {
   const EVP_PKEY* key = X509_get0_pubkey(SSL_get0_peer_certificate(&session));
   check_openssl(key != nullptr, "read the peer's key");
@@ -93,6 +135,7 @@ std::string peer_fingerprint(const ssl_st& session) {
 }
 
 std::string certificate_fault(const ssl_st& session) {
+  if (SSL_get_verify_mode(&session) == SSL_VERIFY_NONE) return "";
   const long result = SSL_get_verify_result(&session);
   return result == X509_V_OK ? "" : X509_verify_cert_error_string(result);
 }

@@ -5,25 +5,39 @@
 #include <string>
 #include <string_view>
 
+#include "common/base/time.h"
 #include "common/net/identity.h"
-#include "common/net/port.h"
 
 struct ssl_ctx_st;
 struct ssl_st;
 
 namespace fedbandit {
 
+// PEM files. With neither, a port speaks without TLS.
+struct TlsFiles {
+  std::string certificate;
+  std::string key;
+};
+
+struct ClientTls {
+  bool enabled = false;
+  std::string ca_file;  // Implies `enabled`. Without it, the system's authorities are trusted.
+  bool verify = true;   // False only where something else has proved who the server is.
+};
+
 class TlsContext {
  public:
   // These two give nothing if the settings ask for no TLS. All three throw Error.
   static std::optional<TlsContext> for_port(const TlsFiles& files);
-  static std::optional<TlsContext> for_client(const ClientSettings& settings);
+  static std::optional<TlsContext> for_client(const ClientTls& settings);
   // Either end of the link. The peer must prove that it holds a key, and any key will do: the
   // caller judges peer_fingerprint().
   static TlsContext for_link(const Identity& identity);
 
   // The caller owns the session. A client names the host that the certificate must be for.
   [[nodiscard]] ssl_st* new_session(const std::string& host = {}) const;
+  // When the first certificate of a port's chain runs out.
+  [[nodiscard]] WallTime expires_at() const;
 
  private:
   explicit TlsContext(int oldest_version);

@@ -48,9 +48,10 @@ struct MergeRequest {
   decisions @3 :UInt64;
   introduction @4 :Introduction;
   deltas @5 :List(Delta);
+  format @6 :UInt32 = 1;  # Every format keeps this field, `exchange` and `introduction`.
 
   struct Introduction {
-    protocol @0 :UInt32;
+    format @0 :UInt32;  # Where release 0.1 looks for it.
     name @1 :Text;
     restores @2 :List(UInt64);
   }
@@ -67,6 +68,8 @@ struct MergeReply {
   intervalMs @7 :UInt64;
   busyNodes @8 :UInt32;
   startsOver @9 :Bool;
+  personalizerModel @10 :Text;
+  format @11 :UInt32 = 1;  # Every format keeps this field.
 
   enum Verdict {
     merged @0;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <format>
 
 #include "common/wire/message.h"
 
@@ -10,8 +9,6 @@ namespace fedbandit {
 namespace {
 
 static_assert(std::endian::native == std::endian::little);
-
-constexpr std::uint32_t kProtocol = 1;
 
 using WireModel = wire::ModelState::Builder;
 
@@ -28,12 +25,6 @@ void encode_section(const SufficientStatistics::value_type& named, wire::Section
 }
 
 Introduction decode(wire::MergeRequest::Introduction::Reader in) {
-  if (in.getProtocol() != kProtocol) {
-    throw Error(
-        std::format("the node speaks merge protocol {} and the coordinator {}; run the "
-                    "same release on both",
-                    in.getProtocol(), kProtocol));
-  }
   Introduction introduction{.name = in.getName()};
   decode_numbers(in.getRestores(), introduction.restores);
   return introduction;
@@ -113,9 +104,10 @@ std::string encode(const MergeRequest& request) {
     out.setSeenRun(request.seen.run);
     out.setSeenVersion(request.seen.version);
     out.setDecisions(request.decisions);
+    out.setFormat(request.format);
     if (const auto& introduction = request.introduction) {
       auto entry = out.initIntroduction();
-      entry.setProtocol(kProtocol);
+      entry.setFormat(request.format);
       entry.setName(as_text(introduction->name));
       encode_numbers(introduction->restores, entry.initRestores(length_of(introduction->restores)));
     }
@@ -128,8 +120,10 @@ MergeRequest decode_merge_request(std::string_view message) {
   return read_message<wire::MergeRequest>(message, [](wire::MergeRequest::Reader in) {
     MergeRequest request{.exchange = in.getExchange(),
                          .seen = {in.getSeenRun(), in.getSeenVersion()},
-                         .decisions = in.getDecisions()};
+                         .decisions = in.getDecisions(),
+                         .format = in.getFormat()};
     if (in.hasIntroduction()) request.introduction = decode(in.getIntroduction());
+    if (request.format != kMergeFormat) return request;  // The ledger refuses it by name.
     for (const auto delta : in.getDeltas()) {
       request.deltas.push_back(std::make_shared<Delta>(decode(delta)));
     }
@@ -148,6 +142,9 @@ std::string encode(const MergeReply& reply) {
     out.setVersion(changes.position.version);
     out.setIntervalMs(static_cast<std::uint64_t>(reply.interval.count()));
     out.setBusyNodes(reply.busy_nodes);
+    if (!reply.personalizer_model.empty())
+      out.setPersonalizerModel(as_text(reply.personalizer_model));
+    out.setFormat(reply.format);
     if (const auto& catalogue = changes.catalogue) {
       auto entry = out.initCatalogue();
       encode_texts(catalogue->models, entry.initModels(length_of(catalogue->models)));
@@ -166,13 +163,15 @@ std::string encode(const MergeReply& reply) {
 
 MergeReply decode_merge_reply(std::string_view message) {
   return read_message<wire::MergeReply>(message, [](wire::MergeReply::Reader in) {
+    if (in.getFormat() != kMergeFormat) throw Error(describe_formats(kMergeFormat, in.getFormat()));
     MergeReply reply{.exchange = in.getExchange(),
                      .verdict = static_cast<Verdict>(in.getVerdict()),
                      .reason = in.getReason(),
                      .starts_over = in.getStartsOver(),
                      .changes = {.position = {in.getRun(), in.getVersion()}},
                      .interval = Duration(in.getIntervalMs()),
-                     .busy_nodes = in.getBusyNodes()};
+                     .busy_nodes = in.getBusyNodes(),
+                     .personalizer_model = in.getPersonalizerModel()};
     if (in.hasCatalogue()) {
       Catalogue& catalogue = reply.changes.catalogue.emplace();
       catalogue.models = decode_texts(in.getCatalogue().getModels());

@@ -33,6 +33,7 @@ struct NodeState {
   journalPending @7 :UInt64;  # The oldest decision still remembered.
   journalLearnt @8 :UInt64;   # The statistics hold every record before this, and none after.
   joiners @9 :List(Joiner);
+  personalizerModel @10 :Text;  # The coordinator's.
 
   struct Joiner {
     model @0 :Text;

@@ -58,3 +58,11 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} is learning, but took no checkpoint in the last hour."
+
+      - alert: FedbanditCertificateExpiring
+        expr: fedbandit_certificate_expiry_seconds < 14 * 86400
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            The certificate of {{ $labels.instance }} has under 14 days left. Replace it and send
+            the server SIGHUP.

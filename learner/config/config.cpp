@@ -68,9 +68,10 @@ Config parse_config(std::string_view toml, const std::filesystem::path& folder) 
   }
   config.checkpoint_keep =
       settings.get("checkpoint_keep", config.checkpoint_keep).count(1, 1'000'000);
-  const Settings& personalizer = settings.get("personalizer_model", config.personalizer_model);
-  config.personalizer_model = personalizer.text();
-  check_model_name(config.personalizer_model, personalizer);
+  if (const Settings* model = settings.find("personalizer_model")) {
+    config.personalizer_model = model->text();
+    check_model_name(config.personalizer_model, *model);
+  }
   read_limits(settings.get("limits", {}), config.limits);
   read_models(settings.get("models", {}), folder, config);
   settings.refuse_unknown_keys();

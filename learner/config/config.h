@@ -16,7 +16,7 @@ struct Config {
   Duration checkpoint_interval = std::chrono::minutes(1);
   std::size_t checkpoint_keep = 60;
   Duration name_expiry = std::chrono::hours(1);
-  std::string personalizer_model = "default";
+  std::string personalizer_model;  // If it is empty, a node takes its coordinator's, or `default`.
   Limits limits;
   std::vector<Definition> models;  // Never empty: `default` where the file names none.
 };

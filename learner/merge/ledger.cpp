@@ -36,6 +36,11 @@ Ledger::Ledger(std::uint64_t run, Duration merge_interval, Contents stored)
 
 MergeReply Ledger::merge(const MergeRequest& request, std::string_view sender, Duration now) {
   MergeReply reply{.exchange = request.exchange, .interval = merge_interval_};
+  if (request.format != kMergeFormat) {
+    reply.verdict = Verdict::refused;
+    reply.reason = describe_formats(request.format, kMergeFormat);
+    return reply;
+  }
   const LedgerPosition seen{request.seen.run, request.seen.version & ~kIncompleteCopy};
   const bool familiar = has_been_through(seen);
   if (!familiar && !restored_since(request)) {

@@ -15,6 +15,13 @@ namespace fedbandit {
 // The one exchange between a node and the coordinator: what the node has learnt, for what the
 // cluster has. Either message may be lost, repeated or delayed.
 
+// Raise it with any change to these messages, or to what a sum means. Ends that differ exchange
+// nothing.
+constexpr std::uint32_t kMergeFormat = 1;
+
+// Why they do not.
+std::string describe_formats(std::uint32_t node_format, std::uint32_t coordinator_format);
+
 // Names one unbroken line of learning in one model. A restore draws a new one.
 using Epoch = std::uint64_t;
 constexpr Epoch kNeverJoined = 0;
@@ -56,6 +63,7 @@ struct MergeRequest {
   std::optional<Introduction> introduction;
   std::vector<std::shared_ptr<const Delta>> deltas;  // All that are unacknowledged, oldest first.
   std::uint64_t decisions = 0;                       // Made in this run, for the operator.
+  std::uint32_t format = kMergeFormat;
 };
 
 struct ModelChange {
@@ -90,7 +98,9 @@ struct MergeReply {
   bool starts_over = false;
   LedgerChanges changes;
   Duration interval{};
-  std::uint32_t busy_nodes = 1;  // How many have lately sent learning.
+  std::uint32_t busy_nodes = 1;    // How many have lately sent learning.
+  std::string personalizer_model;  // The coordinator's setting, if it has one.
+  std::uint32_t format = kMergeFormat;
 };
 
 // Whether a section of the statistics belongs to the model's learner or to one of its experts.

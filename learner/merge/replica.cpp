@@ -142,6 +142,7 @@ bool Replica::finish_merge(MergeReply reply) {
   models_.follow_definitions(changes);
   awaited_.reset();
   busy_nodes_ = reply.busy_nodes;
+  sync_.personalizer_model = std::move(reply.personalizer_model);
   if (changes.catalogue) remember_restores(changes.catalogue->restores);
 
   if (!joined() && !sync_.outbox.empty()) {

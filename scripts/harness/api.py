@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import ssl
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,9 +34,19 @@ class Reply:
 
 
 class Api:
-    def __init__(self, http_address: str, token_file: Path | None = None) -> None:
+    def __init__(
+        self, http_address: str, token_file: Path | None = None, ca_file: Path | None = None
+    ) -> None:
+        """With `ca_file` it speaks TLS, and trusts that certificate."""
         self.http = http_address
         self.token_file = token_file
+        self.ca_file = ca_file
+
+    def connect(self) -> http.client.HTTPConnection:
+        if not self.ca_file:
+            return http.client.HTTPConnection(self.http, timeout=30)
+        context = ssl.create_default_context(cafile=self.ca_file)
+        return http.client.HTTPSConnection(self.http, timeout=30, context=context)
 
     def request(
         self, method: str, path: str, body: object = None, headers: dict[str, str] | None = None
@@ -43,9 +54,9 @@ class Api:
         """Sends `body` as it is if it is bytes, and otherwise as JSON."""
         usual = {} if body is None else {"Content-Type": "application/json"}
         if self.token_file:
-            usual["Authorization"] = f"Bearer {self.token_file.read_text().strip()}"
+            usual["Authorization"] = f"Bearer {self.token_file.read_text().split()[0]}"
         payload = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
-        with closing(http.client.HTTPConnection(self.http, timeout=30)) as connection:
+        with closing(self.connect()) as connection:
             connection.request(method, path, payload, usual | (headers or {}))
             response = connection.getresponse()
             return Reply(response.status, response.read(), response.headers)
@@ -59,7 +70,7 @@ class Api:
     def is_ready(self) -> bool:
         try:
             return self.get("/readyz").status == 200
-        except (OSError, http.client.HTTPException):
+        except OSError, http.client.HTTPException:
             return False
 
     def decide(self, model: str = "default", **request: object) -> Any:
@@ -81,4 +92,5 @@ class Api:
     def command(self, *arguments: object, **options: Any) -> Result:
         """Runs `fedbandit ARGUMENTS --at` this server."""
         token = ["--token-file", self.token_file] if self.token_file else []
-        return fedbandit(*arguments, "--at", self.http, *token, **options)
+        tls = ["--tls-ca", self.ca_file] if self.ca_file else []
+        return fedbandit(*arguments, "--at", self.http, *token, *tls, **options)

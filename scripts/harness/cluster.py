@@ -1,6 +1,7 @@
 """Starts, stops and kills servers that listen on free loopback ports."""
 
 import random
+import shutil
 import signal
 import socket
 import subprocess
@@ -38,6 +39,10 @@ class Server(Api):
         self.log_file = data.with_name(f"{data.name}.log")
         # Read at each start. The key `join_token_file` stands for --join-token-file.
         self.flags = {"data": data, "listen": self.listen, "http": self.http} | flags
+        if certificate := flags.get("tls_cert"):
+            # A copy, which stays trusted when the server's file is replaced.
+            self.ca_file = Path(shutil.copy(str(certificate), data.with_suffix(".trusted")))
+        self.launcher: list[str | Path] = []  # A command that execs the one after it.
         self.process: subprocess.Popen[bytes] | None = None
 
     def __repr__(self) -> str:
@@ -47,6 +52,10 @@ class Server(Api):
     def arguments(self) -> list[str]:
         flags = (f"--{name.replace('_', '-')}={value}" for name, value in self.flags.items())
         return [self.role, *flags]
+
+    @property
+    def admin(self) -> Api:
+        return Api(self.http, self.data / "admin-token", self.ca_file)
 
     @property
     def log(self) -> str:
@@ -60,7 +69,7 @@ class Server(Api):
         with self.log_file.open("ab") as log:
             # In a group of its own, the server hears of Ctrl-C only from us.
             self.process = subprocess.Popen(
-                [PROGRAM, *self.arguments],
+                [*self.launcher, PROGRAM, *self.arguments],
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
@@ -79,6 +88,13 @@ class Server(Api):
             raise CommandError(f"{self.name} was never started")
         self.process.send_signal(how)
         return self.process.wait(timeout=60)
+
+    def reload(self) -> None:
+        """Sends SIGHUP, and waits until the server has read its files again."""
+        assert self.process is not None
+        lines = self.log.count(" tokens")
+        self.process.send_signal(signal.SIGHUP)
+        wait_until(lambda: self.log.count(" tokens") > lines, f"{self.name} to reload")
 
     def kill(self) -> None:
         self.stop(signal.SIGKILL)

@@ -4,14 +4,11 @@ import http.client
 import math
 import time
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 from .api import Api
 
-T = TypeVar("T")
 
-
-def wait_until(condition: Callable[[], T], what: str = "a condition", seconds: float = 60) -> T:
+def wait_until[T](condition: Callable[[], T], what: str = "a condition", seconds: float = 60) -> T:
     """Returns the condition's first true value. A failed HTTP request counts as false."""
     deadline = time.monotonic() + seconds
     while True:

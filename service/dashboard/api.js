@@ -10,6 +10,11 @@ export class Refusal extends Error {
     super(message);
     this.status = status;
   }
+
+  // Whether a token, or another one, would cure it.
+  get needsToken() {
+    return this.status === 401 || this.status === 403;
+  }
 }
 
 async function request(method, path, signal) {
@@ -50,12 +55,12 @@ export async function change(method, path) {
     return await request(method, path);
   } catch (error) {
     const text = "Paste the admin-token from the server's data directory.";
-    if (error.status !== 403 || !(await askForToken("This needs the admin token", text))) throw error;
+    if (!error.needsToken || !(await askForToken("This needs the admin token", text))) throw error;
   }
   try {
     return await request(method, path);
   } catch (error) {
-    if (error.status === 401) sessionStorage.setItem(TOKEN, readingToken);
+    if (error.needsToken) sessionStorage.setItem(TOKEN, readingToken ?? "");
     throw error;
   }
 }

@@ -65,7 +65,7 @@ async function keepRefreshing() {
     try {
       if (!document.hidden) await refresh();
     } catch (error) {
-      if (error.status !== 401) showFailure(error);
+      if (!error.needsToken) showFailure(error);
       else if (await signIn()) continue;
       else return showHealth("no token", "bad", "This server needs a token. Reload the page to give it.");
     }

@@ -3,8 +3,9 @@
 import itertools
 
 import pytest
+from containers import build_image, compose_command
 from generated import labelled_csv
-from harness import Cluster
+from harness import Cluster, run
 
 
 @pytest.fixture
@@ -40,3 +41,16 @@ def table(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture(scope="session")
+def docker():
+    if not compose_command():
+        pytest.skip("the container tests need a running Docker engine and Compose")
+
+
+@pytest.fixture(scope="session")
+def image(docker):
+    image = build_image()
+    yield image
+    run("docker", "image", "rm", "--no-prune", image)  # Its layers speed up the next build.

@@ -19,10 +19,13 @@ def compose_command():
     return next((words for words in choices if succeeds(*words, "version")), None)
 
 
+def base_image():
+    return run(ROOT / "scripts/base-image", timeout=None).stdout.strip()
+
+
 def build_image():
     """Packages the program under test, or compiles it anew if FEDBANDIT_COMPILE_IN_IMAGE is set."""
-    base = run(ROOT / "scripts/base-image", timeout=None).stdout.strip()
-    flags = ["--force-rm", "--network=host", f"--build-arg=BASE_IMAGE={base}"]
+    flags = ["--force-rm", "--network=host", f"--build-arg=BASE_IMAGE={base_image()}"]
     if not os.environ.get("FEDBANDIT_COMPILE_IN_IMAGE"):
         run(ROOT / "scripts/package", timeout=None)
         flags.append("--build-arg=PREBUILT=1")

@@ -4,11 +4,11 @@ import json
 import secrets
 
 import pytest
-from containers import Project, build_image, compose_command
+from containers import Project
 from generated import labelled_jsonl
 from harness import Api, fedbandit, run, same_weights, stream, wait_for_agreement, wait_until
 
-pytestmark = pytest.mark.containers
+pytestmark = [pytest.mark.containers, pytest.mark.packages]
 
 NODES = ["node1", "node2", "node3"]
 SERVERS = ["coordinator", *NODES]
@@ -37,15 +37,6 @@ def stream_inside(project, service, events):
     """Streams from within the container, which works whatever networks it is on."""
     command = ["fedbandit", "stream", "-", "--to", "127.0.0.1:7400"]
     project.execute(service, *command, stdin=labelled_jsonl(events))
-
-
-@pytest.fixture(scope="module")
-def image():
-    if not compose_command():
-        pytest.skip("the container tests need a running Docker engine and Compose")
-    image = build_image()
-    yield image
-    run("docker", "image", "rm", "--no-prune", image)  # Its layers speed up the next build.
 
 
 @pytest.fixture

@@ -55,6 +55,8 @@ def test_the_page_follows_a_cluster_and_restores_it(browser, cluster, coordinato
 
     browser.click("#create")
     browser.answer("Create", "early")
+    browser.answer("admin token", (coordinator.data / "admin-token").read_text().strip())
+    assert all("401" in error for error in browser.errors())
     browser.wait_for("#checkpoints tr", "early", "400")
     cluster.stream(table(300), "--label", "label")
     sampled(coordinator, 700)

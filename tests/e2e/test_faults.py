@@ -1,13 +1,15 @@
 """The real programs keep the promises when processes, disks and members fail."""
 
 import shutil
+import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import pytest
-from harness import Cluster, fedbandit, run, wait_for_agreement, wait_until
+from harness import Cluster, fedbandit, free_port, run, wait_for_agreement, wait_until
 from soaking.kills import CONFIG, REQUEST, kill_under_load
+from surroundings import mounting
 
 QUICK = 'merge_interval = "20ms"\n' + CONFIG
 
@@ -72,7 +74,7 @@ def test_a_coordinator_that_went_back_shrinks_nothing_and_is_restored_from_a_nod
     first.command("checkpoint", "create", "rescue")
     first.command("checkpoint", "export", "rescue", tmp_path / "rescue")
     coordinator.command("checkpoint", "import", tmp_path / "rescue")
-    coordinator.post("/v1/checkpoints/rescue/restore", {}).ok()
+    coordinator.admin.post("/v1/checkpoints/rescue/restore", {}).ok()
     wait_for_agreement(cluster.servers, 25)
     wait_until(lambda: link(second)["state"] == "merging")
     assert "before-join" in second.command("checkpoint", "list").stdout
@@ -128,7 +130,7 @@ def test_checkpointing_every_ten_events_changes_no_decision(cluster):
     decisions = []
     for number in range(6):
         decisions += teach(saving, 10)
-        saving.request("PUT", f"/v1/checkpoints/c{number}").ok()
+        saving.admin.request("PUT", f"/v1/checkpoints/c{number}").ok()
 
     assert decisions == teach(plain, 60)
 
@@ -138,7 +140,7 @@ def test_two_checkpoints_at_once_and_a_kill_leave_whole_ones(cluster):
     teach(node, 10)
     with ThreadPoolExecutor(2) as pool:
         attempts = {
-            name: pool.submit(node.request, "PUT", f"/v1/checkpoints/{name}") for name in "ab"
+            name: pool.submit(node.admin.request, "PUT", f"/v1/checkpoints/{name}") for name in "ab"
         }
         attempts["a"].result().ok()
         node.kill()
@@ -150,7 +152,7 @@ def test_two_checkpoints_at_once_and_a_kill_leave_whole_ones(cluster):
     assert acknowledged <= listed
     for name in listed:
         teach(node, 1)
-        node.post(f"/v1/checkpoints/{name}/restore", {}).ok()
+        node.admin.post(f"/v1/checkpoints/{name}/restore", {}).ok()
         assert node.rewards() == 10
 
 
@@ -197,6 +199,26 @@ def test_a_revoked_node_is_shut_out_for_good_and_the_others_are_not(cluster, coo
     revoked.start()
     wait_until(lambda: link(revoked)["state"] == "refused")
     wait_for_agreement([coordinator, kept], 5)
+
+
+@pytest.mark.parametrize("drops_packets", [True, False], ids=["drops", "accepts"])
+def test_a_silent_first_address_does_not_block_the_second(cluster, tmp_path, drops_packets):
+    port = free_port()
+    coordinator = cluster.coordinator(listen=f"127.0.0.2:{port}")
+    hosts = tmp_path / "hosts"
+    hosts.write_text("127.0.0.1 hub.test\n127.0.0.2 hub.test\n")
+    node = cluster.node(coordinator, start=False, coordinator=f"hub.test:{port}")
+    node.launcher = mounting(hosts, "/etc/hosts")
+    assert run(*node.launcher, "getent", "ahosts", "hub.test").stdout.startswith("127.0.0.1")
+
+    with socket.create_server(("127.0.0.1", port), backlog=0) as silent, socket.socket() as filler:
+        if drops_packets:  # The kernel ignores callers while the queue is full.
+            filler.connect(silent.getsockname())
+        node.start()
+        wait_until(lambda: link(node)["state"] != "connecting")
+
+        assert link(node)["state"] == "merging"
+        assert "going on alone" not in node.log
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 
 import pytest
 from harness import ROOT, Api, free_port, run, wait_for_agreement, wait_until
+from surroundings import write_certificate
 
 RULES = ROOT / "deploy/prometheus/alerts.yml"
 
@@ -75,8 +76,9 @@ def test_the_coordinator_knows_of_late_rewards_even_after_the_node_restarts(clus
     wait_until(lambda: [server.model()["late_rewards"] for server in cluster.servers] == [1, 1])
 
 
-def test_promtool_accepts_the_metrics_and_the_rules_that_use_them(cluster, coordinator):
-    node = cluster.node(coordinator)
+def test_promtool_accepts_the_metrics_and_the_rules_that_use_them(cluster, coordinator, tmp_path):
+    certificate, key = write_certificate(tmp_path / "served")
+    node = cluster.node(coordinator, tls_cert=certificate, tls_key=key)
     node.reward(node.decide(actions=["a"])["id"]).ok()
     wait_for_agreement(cluster.servers, 1)
     coordinator.command("checkpoint", "create", "one")

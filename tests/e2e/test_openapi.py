@@ -51,7 +51,7 @@ class Described:
         if isinstance(body, dict):
             validate(body, operation["requestBody"]["content"])
         target = path.format(**{"model": "default"} | parameters) + query
-        reply = self.server.request(method, target, body)
+        reply = self.server.admin.request(method, target, body)
 
         assert reply.status == fails if fails else reply.status < 300, reply.body
         response = operation["responses"].get(str(reply.status))

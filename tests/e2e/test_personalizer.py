@@ -6,7 +6,7 @@ import pytest
 from azure.ai.personalizer import PersonalizerClient as NewerClient
 from azure.cognitiveservices.personalizer import PersonalizerClient, models
 from azure.core.credentials import AzureKeyCredential
-from harness import ROOT
+from harness import ROOT, wait_until
 from msrest.authentication import CognitiveServicesCredentials
 
 V1 = "/personalizer/v1.0"
@@ -142,3 +142,16 @@ def test_the_subscription_key_is_the_client_token_and_the_model_can_be_chosen(cl
 
     assert refused.value.response.status_code == 401
     assert node.model("menu")["decisions"] == 1
+
+
+def test_nodes_take_the_coordinators_choice_of_model_unless_they_have_their_own(cluster):
+    coordinator = cluster.coordinator('personalizer_model = "menu"\n[models.menu]\n[models.ads]')
+    joined = cluster.node(coordinator)
+    own = cluster.node(coordinator, config='personalizer_model = "ads"')
+    wait_until(lambda: all(node.get("/v1/status").ok()["link"]["merges"] for node in cluster.nodes))
+    coordinator.stop()
+    joined.restart()
+
+    for node, model in ((joined, "menu"), (own, "ads")):
+        node.post("/personalizer/v1.0/rank", {"actions": [{"id": "a"}]}).ok()
+        assert node.model(model)["decisions"] == 1

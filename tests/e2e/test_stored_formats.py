@@ -8,9 +8,9 @@ from harness import ROOT, same_weights
 from stored_fixtures import MODELS, REWARDS
 
 
-@pytest.fixture
-def stored(tmp_path):
-    shutil.unpack_archive(ROOT / "tests" / "fixtures" / "format-1.tar.xz", tmp_path / "stored")
+@pytest.fixture(params=["format-1", "format-1-killed"])
+def stored(request, tmp_path):
+    shutil.unpack_archive(ROOT / f"tests/fixtures/{request.param}.tar.xz", tmp_path / "stored")
     return tmp_path / "stored"
 
 
@@ -38,17 +38,26 @@ def test_a_stored_node_has_its_weights_and_pending_decisions(opened, stored):
         assert node.reward("pending", model=model).ok() == {"status": "applied"}
 
 
+@pytest.mark.parametrize("stored", ["format-1-killed"], indirect=True)
+def test_a_killed_node_has_what_only_its_logs_held(opened):
+    node = opened("node")
+
+    assert node.reward("rewarded", model="unmerged").ok() == {"status": "duplicate"}
+    assert node.reward("pending", model="unmerged").ok() == {"status": "applied"}
+    assert (node.model("unmerged")["decisions"], node.rewards("unmerged")) == (2, 2)
+
+
 def test_a_stored_coordinator_has_its_weights_members_and_checkpoints(opened, stored):
     coordinator = opened("coordinator")
     assert_holds_the_fixture(coordinator, stored)
     assert [node["name"] for node in coordinator.get("/v1/status").ok()["nodes"]] == ["node1"]
-    coordinator.post("/v1/checkpoints/stored/restore", {}).ok()
+    coordinator.admin.post("/v1/checkpoints/stored/restore", {}).ok()
     assert_holds_the_fixture(coordinator, stored)
 
 
 def test_a_stored_checkpoint_restores(node, stored):
     node.command("checkpoint", "import", stored / "checkpoint")
-    node.post("/v1/checkpoints/stored/restore", {}).ok()
+    node.admin.post("/v1/checkpoints/stored/restore", {}).ok()
     assert_holds_the_fixture(node, stored)
 
 

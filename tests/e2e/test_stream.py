@@ -5,8 +5,9 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import PROGRAM, fedbandit, free_port, run, wait_until
+from harness import PROGRAM, fedbandit, free_port
 from harness.program import environment
+from surroundings import write_certificate
 
 ASK = {"actions": ["a", "b"]}
 EVENT = ASK | {"rewards": {"a": 1}}
@@ -87,12 +88,9 @@ def test_a_wrong_target_is_explained(node):
 
 
 def test_a_stream_goes_over_tls(cluster, tmp_path):
-    certificate, key = tmp_path / "certificate.pem", tmp_path / "key.pem"
-    request = "req -x509 -newkey ed25519 -nodes -subj /CN=node -addext subjectAltName=IP:127.0.0.1"
-    run("openssl", *request.split(), "-out", certificate, "-keyout", key)
-    node = cluster.node(start=False, tls_cert=certificate, tls_key=key).start(wait=False)
+    certificate, key = write_certificate(tmp_path / "served")
+    node = cluster.node(tls_cert=certificate, tls_key=key)
     trust = ["--tls-ca", certificate]
-    wait_until(lambda: node.command("status", *trust, check=False).returncode == 0, "the node")
     summary = json.loads(stream([node], lines(*[EVENT] * 1000), "--json", *trust).stdout)
     assert summary["events"] == 1000
     assert "--tls" in stream([node], lines(EVENT), check=False).stderr

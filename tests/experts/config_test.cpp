@@ -26,7 +26,7 @@ TEST_CASE("no configuration gives the documented defaults") {
   CHECK(config.merge_interval == 1s);
   CHECK(config.checkpoint_interval == 1min);
   CHECK(config.checkpoint_keep == 60);
-  CHECK(config.personalizer_model == "default");
+  CHECK(config.personalizer_model.empty());
   REQUIRE(config.models.size() == 1);
   CHECK(config.models[0]->name() == "default");
   CHECK(config.models[0]->algorithm == Algorithm::exp4_centred);

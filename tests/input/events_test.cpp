@@ -112,6 +112,10 @@ TEST_CASE("1.234 and 1,234 follow the rest of the file, or the user, and are nev
   CHECK_THAT(read_all("x;label\n1.234;a\n", "comma"), ContainsSubstring(":1234}"));
 }
 
+TEST_CASE("a number too small to hold reads as 0") {
+  CHECK(read_all("x,label\n1e-999,a\n") == read_all("x,label\n0,a\n"));
+}
+
 TEST_CASE("a malformed file is refused with its line and the cure") {
   const std::string packed = gzipped("x,label\n1,a\n");
   const auto [content, message] = GENERATE_COPY(table<std::string, std::string>({

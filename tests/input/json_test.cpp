@@ -7,6 +7,7 @@
 
 #include "cli/terminal/table.h"
 #include "common/base/error.h"
+#include "common/base/number_text.h"
 #include "common/json/request_parser.h"
 #include "tests/support/request_json.h"
 
@@ -141,6 +142,16 @@ TEST_CASE("any text is written as valid JSON, and any finite number reads back e
     if (!std::isfinite(number)) continue;
     REQUIRE(feedback_of(R"({"id": 7, "reward": )" + json_of(number) + "}").reward == number);
   }
+}
+
+TEST_CASE("a number has an exponent only if it is tiny or inexact") {
+  const auto [number, text] = GENERATE(table<double, std::string>({{0, "0"},
+                                                                   {1e5, "100000"},
+                                                                   {-1e15, "-1000000000000000"},
+                                                                   {1e16, "1e+16"},
+                                                                   {1e-4, "0.0001"},
+                                                                   {2.5e-5, "2.5e-05"}}));
+  CHECK(number_text(number) == text);
 }
 
 TEST_CASE("a table lines up wide letters and escapes control characters") {

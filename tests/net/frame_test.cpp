@@ -9,6 +9,7 @@
 #include "common/net/frame_server.h"
 #include "common/net/link_client.h"
 #include "common/net/link_server.h"
+#include "common/net/secrets.h"
 #include "tests/net/harness.h"
 
 namespace fedbandit {

@@ -1,9 +1,11 @@
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <fstream>
 #include <set>
 
 #include "common/net/http_access.h"
+#include "common/net/local_servers.h"
 #include "tests/net/harness.h"
 
 namespace fedbandit {
@@ -27,28 +29,87 @@ TEST_CASE("addresses are read strictly and written back alike") {
   CHECK_FALSE(is_loopback({"::", 0}));
 }
 
-TEST_CASE("off loopback, each route takes only the tokens of its role") {
-  CHECK_THROWS(Guard({}, false));
-  CHECK_THROWS(Guard({"same", "same"}, false));
-  const Guard guard({"client", "admin"}, false);
-  const auto status = [&](Role role, const std::string& fields) {
+struct Port {
+  explicit Port(bool loopback) : guard(credentials, loopback) {}
+
+  [[nodiscard]] int status(Role role, const std::string& fields) const {
     HttpParser parser(HttpParser::Kind::requests);
-    parser.read_head("GET / HTTP/1.1\r\nHost: anywhere\r\n" + fields + "\r\n\r\n");
+    parser.read_head("GET / HTTP/1.1\r\n" + fields + "\r\n\r\n");
     const auto refusal =
         check_access(parser.head(), {.role = role, .token_header = "Api-Key"}, guard, "");
-    return refusal ? static_cast<int>(refusal->code) : 200;
+    return refusal ? std::to_underlying(refusal->code) : 200;
+  }
+
+  std::shared_ptr<Credentials> credentials =
+      std::make_shared<Credentials>(Credentials{{"client", "next"}, {"admin"}});
+  Guard guard;
+};
+
+TEST_CASE("off loopback, or once a client token is given, a client needs one") {
+  const bool loopback = GENERATE(false, true);
+  const Port port(loopback);
+  port.credentials->trusts_loopback = !loopback;
+  CHECK(port.status(Role::open, "Host: anywhere") == 200);
+  CHECK(port.status(Role::client, "Host: localhost") == 401);
+  CHECK(port.status(Role::client, "Authorization: Bearer") == 401);
+  CHECK(port.status(Role::client, "Authorization: Bearer clien") == 401);
+  CHECK(port.status(Role::client, "Authorization: Basic client") == 401);
+  CHECK(port.status(Role::client, "authorization: bearer client") == 200);
+  CHECK(port.status(Role::client, "API-Key: client") == 200);
+  CHECK(port.status(Role::client, "Authorization: Bearer next") == 200);
+  CHECK(port.status(Role::client, "Authorization: Bearer admin") == 200);
+  port.credentials->client_tokens.clear();
+  CHECK(port.status(Role::client, "Authorization: Bearer client") == 401);
+  CHECK(port.status(Role::client, "API-Key:") == 401);
+}
+
+TEST_CASE("an admin needs the admin token on every address") {
+  const Port port(GENERATE(false, true));
+  CHECK(port.status(Role::admin, "Host: 127.0.0.1:7481") == 401);
+  CHECK(port.status(Role::admin, "Authorization: Bearer wrong") == 401);
+  CHECK(port.status(Role::admin, "Authorization: Bearer client") == 403);
+  CHECK(port.status(Role::admin, "Authorization: Bearer admin") == 200);
+}
+
+TEST_CASE("on loopback, only a valid token may name another Host") {
+  const Port port(true);
+  CHECK(port.status(Role::client, "Host: localhost") == 200);
+  CHECK(port.status(Role::client, "Host: localhost\r\nAPI-Key: any") == 200);
+  CHECK(port.status(Role::open, "Host: shop.example") == 200);
+  CHECK(port.status(Role::client, "Host: shop.example") == 403);
+  CHECK(port.status(Role::client, "Host: shop.example\r\nAPI-Key: any") == 403);
+  CHECK(port.status(Role::client, "Host: shop.example\r\nAPI-Key: client") == 200);
+  CHECK(port.status(Role::admin, "Host: shop.example\r\nAPI-Key: admin") == 200);
+}
+
+TEST_CASE("a local server is found only at its own addresses, and only while it lives") {
+  const TemporaryFolder folder;
+  setenv("XDG_STATE_HOME", (folder / "state").c_str(), 1);
+  const auto found = [](const char* address) {
+    const auto server = find_local_server(Address::parse(address));
+    return server ? server->address.text() : "none";
   };
-  CHECK(status(Role::open, "X: y") == 200);
-  CHECK(status(Role::client, "X: y") == 401);
-  CHECK(status(Role::client, "Authorization: Bearer") == 401);
-  CHECK(status(Role::client, "Authorization: Bearer clien") == 401);
-  CHECK(status(Role::client, "Authorization: Basic client") == 401);
-  CHECK(status(Role::client, "authorization: bearer client") == 200);
-  CHECK(status(Role::client, "API-Key: client") == 200);
-  CHECK(status(Role::client, "Authorization: Bearer admin") == 200);
-  CHECK(status(Role::admin, "Authorization: Bearer client") == 403);
-  CHECK(status(Role::admin, "Authorization: Bearer admin") == 200);
-  CHECK(Guard({.admin = "admin"}, false).check("", Role::client));
+  {
+    const LocalServerRecord on_loopback({{"127.0.0.1", 1}, true, "/a \"quoted\" folder/token"});
+    const LocalServerRecord on_version_4({{"0.0.0.0", 2}, false, "token"});
+    const LocalServerRecord everywhere({{"::", 3}, false, "token"});
+    CHECK(found("localhost:1") == "127.0.0.1:1");
+    CHECK(found("[::1]:1") == "none");
+    CHECK(found("127.0.0.2:1") == "none");
+    CHECK(found("127.0.0.2:2") == "127.0.0.2:2");
+    CHECK(found("[::1]:2") == "none");
+    CHECK(found("192.0.2.1:2") == "none");
+    CHECK(found("127.0.0.1:3") == "127.0.0.1:3");
+    CHECK(found("127.0.0.1:4") == "none");
+    CHECK(find_local_server({"localhost", 1}).value().tls);
+    CHECK(find_local_server({"localhost", 1}).value().token_file == "/a \"quoted\" folder/token");
+    // What a killed server leaves behind.
+    const fs::path file = *fs::directory_iterator(folder / "state/fedbandit");
+    fs::copy_file(file, file.string() + "-dead");
+  }
+  for (const char* gone : {"127.0.0.1:1", "127.0.0.1:2", "127.0.0.1:3"})
+    CHECK(found(gone) == "none");
+  CHECK(fs::is_empty(folder / "state/fedbandit"));
 }
 
 TEST_CASE("racing creators of a secret agree on one, which only its owner can read") {
@@ -71,6 +132,7 @@ TEST_CASE("a token file is trimmed, and refused if that leaves nothing") {
   CHECK_THROWS_WITH(load_secret(folder / "token"), ContainsSubstring("No such file"));
   std::ofstream(folder / "token") << " abc\r\n";
   CHECK(load_or_create_secret(folder / "token") == "abc");
+  CHECK(tokens_in("old \r\n\r\n new") == std::vector<std::string>{"old", "new"});
   std::ofstream(folder / "token") << "\n";
   CHECK_THROWS_WITH(load_or_create_secret(folder / "token"), ContainsSubstring("empty"));
 }

@@ -10,6 +10,7 @@
 #include "common/net/event_loop.h"
 #include "common/net/frame.h"
 #include "common/net/port.h"
+#include "common/net/secrets.h"
 
 namespace fedbandit {
 

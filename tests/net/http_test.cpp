@@ -28,10 +28,12 @@ std::string post(const std::string& target, const std::string& body,
 }
 
 struct Site {
-  explicit Site(PortSettings settings = {})
-      : server(loop, on_loopback(std::move(settings)), routes()) {}
+  explicit Site(PortSettings settings = {}, const TlsFiles& tls = {})
+      : server(loop, on_loopback(std::move(settings), tls), routes()) {}
 
-  static PortSettings on_loopback(PortSettings settings) {
+  static PortSettings on_loopback(PortSettings settings, const TlsFiles& tls) {
+    settings.credentials =
+        std::make_shared<Credentials>(Credentials{.tls = TlsContext::for_port(tls)});
     settings.address = kAnyLoopbackPort;
     return settings;
   }
@@ -45,7 +47,7 @@ struct Site {
     router.add(
         {"GET", "/healthz", Role::open, [](auto&, const Respond& respond) { respond.json("ok"); }});
     router.add({"POST", "/echo/{name}", Role::client, echo});
-    router.add({"POST", "/upload/{name}", Role::admin, echo, BodyLimit::upload_bytes});
+    router.add({"POST", "/upload/{name}", Role::client, echo, BodyLimit::upload_bytes});
     router.add({"POST", "/later", Role::client,
                 [this](auto&, const Respond& respond) { held.push_back(respond); }});
     router.add({"GET", "/gone", Role::client,
@@ -240,8 +242,8 @@ TEST_CASE("draining delivers the answers in flight and takes no more") {
 TEST_CASE("the client carries large bodies both ways, with and without TLS") {
   const TemporaryFolder folder;
   const TlsFiles tls = GENERATE(false, true) ? write_certificate(folder, "localhost") : TlsFiles{};
-  const Site site({.tls = tls});
-  const HttpClient client({"localhost", site.address.port}, {.ca_file = tls.certificate});
+  const Site site({}, tls);
+  const HttpClient client({"localhost", site.address.port}, {.tls = {.ca_file = tls.certificate}});
   const std::string body(3'000'000, 'b');
   CHECK((client.send({"POST", "/upload/a", body}).body == "a" + body));
   std::size_t streamed = 0;
@@ -259,17 +261,17 @@ TEST_CASE("the client says why it has no answer") {
   const auto ask = [](const Address& address, const ClientSettings& settings) {
     return HttpClient(address, settings).send({"POST", "/later"});
   };
-  Site secure({.tls = tls});
-  CHECK_THROWS_WITH(ask({"localhost", secure.address.port}, {.tls = true}),
+  Site secure({}, tls);
+  CHECK_THROWS_WITH(ask({"localhost", secure.address.port}, {.tls = {.enabled = true}}),
                     ContainsSubstring("not trusted"));
-  CHECK_THROWS_WITH(ask(secure.address, {.ca_file = tls.certificate}),
+  CHECK_THROWS_WITH(ask(secure.address, {.tls = {.ca_file = tls.certificate}}),
                     ContainsSubstring("mismatch"));
   CHECK_THROWS_WITH(ask(secure.address, {}), ContainsSubstring(secure.address.text()));
   Site plain;
   CHECK_THROWS_WITH(ask(plain.address, {.patience = 100ms}), ContainsSubstring("has not answered"));
   plain.thread.run([&] { plain.server.drain([] {}); });
   CHECK_THROWS_WITH(ask(plain.address, {}), "nothing is listening at " + plain.address.text());
-  CHECK_THROWS_WITH(Site({.tls = {tls.certificate, folder / "missing"}}),
+  CHECK_THROWS_WITH(Site({}, {tls.certificate, folder / "missing"}),
                     ContainsSubstring("No such file"));
 }
 

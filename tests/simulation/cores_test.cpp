@@ -6,6 +6,7 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 #include <cmath>
+#include <format>
 
 #include "common/wire/merge_codec.h"
 #include "learner/exp4/partition.h"
@@ -93,6 +94,46 @@ TEST_CASE_METHOD(Merging, "a node takes nothing from a reply with unfit sums") {
   CHECK_THROWS_AS(replica.finish_merge(reply), Error);
   CHECK_FALSE(replica.joined());
   CHECK(replica.find("default") == nullptr);
+}
+
+TEST_CASE_METHOD(Merging, "the coordinator refuses another format by name, introduced or not") {
+  REQUIRE(merge("key", offer(1)).verdict == Verdict::merged);
+  MergeRequest request = offer(2);
+  request.format = kMergeFormat + 1;
+  if (GENERATE(false, true)) request.introduction.reset();
+  const LedgerPosition before = ledger().position();
+
+  const MergeReply reply = merge("key", request);
+
+  CHECK(reply.verdict == Verdict::refused);
+  CHECK_THAT(reply.reason,
+             ContainsSubstring("paris") &&
+                 ContainsSubstring(std::format("node has merge format {} and the coordinator has "
+                                               "merge format {}; upgrade the coordinator",
+                                               kMergeFormat + 1, kMergeFormat)));
+  CHECK(ledger().position() == before);
+  CHECK(coordinator.members.state(coordinator.members.members().at("key"), {}) ==
+        MemberState::refused);
+}
+
+TEST_CASE_METHOD(Merging, "a node takes nothing from a coordinator of another format") {
+  MemoryStore own_store;
+  MemorySpoolFile spool;
+  NodeProcess process(own_store, spool, config, "paris", 7, {});
+  MergeReply reply;
+  process.sync_client.begin_merge([&](const Disk::Fault&, const std::string& message) {
+    reply = merge("key", decode_merge_request(message));
+  });
+  REQUIRE(reply.verdict == Verdict::merged);
+  reply.format = kMergeFormat + 1;
+
+  process.sync_client.take_reply(encode(reply), {});
+
+  CHECK_FALSE(process.node.replica().joined());
+  CHECK(process.sync_client.status().state == UplinkStatus::State::refused);
+  CHECK_THAT(
+      process.sync_client.status().problem,
+      ContainsSubstring(std::format("has merge format {}; upgrade the node", kMergeFormat + 1)));
 }
 
 TEST_CASE_METHOD(Merging, "members expire with absence, not with a jump of the clock") {

@@ -38,7 +38,7 @@ struct CoordinatorProcess {
       : disk(store),
         stored(store, run, config.merge_interval, config.limits),
         members(store, config.merge_interval),
-        handler(stored, members, disk),
+        handler(stored, members, disk, config.personalizer_model),
         host(stored, handler, [this] { return lagging; }),
         checkpoints(host, store, config.checkpoint_keep),
         admin(host, checkpoints, config.name_expiry) {

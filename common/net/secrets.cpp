@@ -1,6 +1,7 @@
-#include "common/net/tokens.h"
+#include "common/net/secrets.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_split.h>
 #include <fcntl.h>
 #include <openssl/crypto.h>
 #include <openssl/rand.h>
@@ -12,6 +13,7 @@
 #include <fstream>
 #include <system_error>
 
+#include "common/base/error.h"
 #include "common/net/openssl.h"
 
 namespace fedbandit {
@@ -82,6 +84,12 @@ std::string load_or_create_secret(const fs::path& file, const std::string& fresh
   return load_secret(file);
 }
 
+std::vector<std::string> tokens_in(std::string_view secret) {
+  std::vector<std::string> tokens = absl::StrSplit(secret, '\n', absl::SkipWhitespace());
+  for (std::string& token : tokens) absl::StripAsciiWhitespace(&token);
+  return tokens;
+}
+
 void replace_secret(const fs::path& file, const std::string& secret) {
   if (const int error = write_secret(file, secret, rename)) fail("write", file, error);
 }
@@ -90,26 +98,8 @@ bool same_secret(std::string_view left, std::string_view right) {
   return left.size() == right.size() && CRYPTO_memcmp(left.data(), right.data(), left.size()) == 0;
 }
 
-Guard::Guard(Tokens tokens, bool loopback) : tokens_(std::move(tokens)), loopback_(loopback) {
-  if (loopback_) return;
-  if (tokens_.client.empty() && tokens_.admin.empty()) {
-    throw Error("a port that other machines can reach needs a token");
-  }
-  if (tokens_.client == tokens_.admin) throw Error("the client and admin tokens must differ");
-}
-
-std::optional<Refusal> Guard::check(std::string_view token, Role role) const {
-  if (loopback_ || role == Role::open) return std::nullopt;
-  if (token.empty()) {
-    return Refusal{Code::unauthorized,
-                   "this port needs a token: pass --token-file, or send it as a bearer token"};
-  }
-  const bool admin = same_secret(token, tokens_.admin);
-  const bool client = same_secret(token, tokens_.client);
-  if (admin || (client && role == Role::client)) return std::nullopt;
-  if (client) return Refusal{Code::forbidden, "this needs the admin token, not the client token"};
-  return Refusal{Code::unauthorized,
-                 "the token is neither this server's client token nor its admin token"};
+std::string digest_of(std::string_view secret) {
+  return sha256({reinterpret_cast<const unsigned char*>(secret.data()), secret.size()});
 }
 
 }  // namespace fedbandit

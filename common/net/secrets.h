@@ -1,12 +1,9 @@
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
-#include <optional>
 #include <string>
 #include <string_view>
-
-#include "common/base/error.h"
+#include <vector>
 
 namespace fedbandit {
 
@@ -19,31 +16,16 @@ std::string load_secret(const std::filesystem::path& file);
 // Processes that race all get the winner's secret.
 std::string load_or_create_secret(const std::filesystem::path& file,
                                   const std::string& fresh = random_token());
+// A token file has one token on each line. Never empty.
+std::vector<std::string> tokens_in(std::string_view secret);
+
 // Replaces the file in one step, durably and with mode 0600.
 void replace_secret(const std::filesystem::path& file, const std::string& secret);
 
 // Takes the same time wherever the two differ.
 bool same_secret(std::string_view left, std::string_view right);
 
-enum class Role : std::uint8_t { open, client, admin };
-
-struct Tokens {
-  std::string client;
-  std::string admin;  // Also does whatever the client token does.
-};
-
-// Decides who may use one port. On loopback everyone may.
-class Guard {
- public:
-  // Off loopback, throws Error unless there is a token and the two differ.
-  Guard(Tokens tokens, bool loopback);
-
-  [[nodiscard]] bool needs_token() const { return !loopback_; }
-  [[nodiscard]] std::optional<Refusal> check(std::string_view token, Role role) const;
-
- private:
-  Tokens tokens_;
-  bool loopback_;
-};
+// SHA-256 in hexadecimal, by which a secret can be recognised without being kept.
+std::string digest_of(std::string_view secret);
 
 }  // namespace fedbandit
