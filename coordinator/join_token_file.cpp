@@ -21,8 +21,10 @@ JoinTokenFile::JoinTokenFile(std::filesystem::path given, std::filesystem::path 
 
 void JoinTokenFile::load() {
   for (const std::filesystem::path& file : {given_, own_}) {
-    if (members_.is_retired(digest_of(read_secret(file)))) {
+    std::string secret = read_secret(file);
+    if (members_.is_retired(digest_of(secret))) {
       try {
+        if (is_pipe(file)) throw Error("cannot write to the pipe that it came from");
         replace_secret(file, fresh_token());
       } catch (const Error& error) {
         if (file == own_) throw;
@@ -32,8 +34,9 @@ void JoinTokenFile::load() {
             error.what(), own_.string());
         continue;
       }
+      secret = read_secret(file);
     }
-    secret_ = read_secret(file);
+    secret_ = std::move(secret);
     path_ = file;
     return;
   }
@@ -53,7 +56,8 @@ std::string JoinTokenFile::fresh_token() const {
   return JoinToken{fingerprint_, random_token()}.text();
 }
 
-std::string JoinTokenFile::read_secret(const std::filesystem::path& file) const {
+std::string JoinTokenFile::read_secret(const std::filesystem::path& file) {
+  if (!piped_secret_.empty() && is_pipe(file)) return piped_secret_;
   JoinToken token = JoinToken::parse(load_or_create_secret(file, fresh_token()));
   if (!token.pin.empty() && token.pin != fingerprint_) {
     throw Error(
@@ -61,6 +65,11 @@ std::string JoinTokenFile::read_secret(const std::filesystem::path& file) const 
                     "token, or put back that coordinator's identity.pem",
                     file.string()));
   }
+  if (const auto lines = tokens_in(token.secret); lines.size() > 1 && lines.front() == secret_) {
+    throw Error(std::format("{} has gained a line, but holds only one token; replace the first",
+                            file.string()));
+  }
+  if (is_pipe(file)) piped_secret_ = token.secret;
   return std::move(token.secret);
 }
 

@@ -27,7 +27,7 @@ class JoinTokenFile {
 
  private:
   [[nodiscard]] std::string fresh_token() const;
-  [[nodiscard]] std::string read_secret(const std::filesystem::path& file) const;
+  [[nodiscard]] std::string read_secret(const std::filesystem::path& file);
 
   std::filesystem::path given_;
   std::filesystem::path own_;
@@ -35,6 +35,7 @@ class JoinTokenFile {
   Membership& members_;
   std::filesystem::path path_;
   std::string secret_;
+  std::string piped_secret_;  // What `given_` gave, if that is a pipe.
 };
 
 }  // namespace fedbandit

@@ -131,13 +131,14 @@ MergeRequest Node::begin_merge(bool introduce) {
 bool Node::finish_merge(MergeReply reply) {
   // An idle node writes nothing.
   const SyncState& sync = replica_.sync_state();
-  const bool news = reply.changes.position != sync.seen || !sync.outbox.empty() ||
-                    reply.personalizer_model != sync.personalizer_model;
+  const bool news = reply.changes.position != sync.seen || !sync.outbox.empty();
+  const bool new_setting = reply.personalizer_model != sync.personalizer_model;
   const bool merged = replica_.finish_merge(std::move(reply));
   merge_unsaved_ = merge_unsaved_ || (merged && news);
   const bool models_changed = bind_joiners();
   // A busy node saves at its next merge anyway, and a crash before then only loses this reply.
-  state_due_ = state_due_ || models_changed || (merge_unsaved_ && unsaved_journal() == 0);
+  state_due_ = state_due_ || models_changed || (merged && new_setting) ||
+               (merge_unsaved_ && unsaved_journal() == 0);
   return merged;
 }
 

@@ -17,7 +17,8 @@ NodeState decode(wire::NodeState::Reader in) {
   NodeState state{.sync = {.seen = {in.getSeenRun(), in.getSeenVersion()},
                            .origin = in.getOrigin(),
                            .sealed = in.getSealed(),
-                           .personalizer_model = in.getPersonalizerModel()},
+                           .personalizer_model = in.getPersonalizerModel(),
+                           .former_personalizer_model = in.getFormerPersonalizerModel()},
                   .run = in.getRun(),
                   .journal_start = in.getJournalStart(),
                   .journal_pending = in.getJournalPending(),
@@ -36,6 +37,7 @@ void encode(const NodeState& state, wire::NodeState::Builder out) {
   out.setOrigin(state.sync.origin);
   out.setSealed(state.sync.sealed);
   out.setPersonalizerModel(as_text(state.sync.personalizer_model));
+  out.setFormerPersonalizerModel(as_text(state.sync.former_personalizer_model));
   out.setRun(state.run);
   out.setJournalStart(state.journal_start);
   out.setJournalPending(state.journal_pending);

@@ -37,6 +37,8 @@ void check_api_version(const HttpRequest& request) {
   }
 }
 
+std::string_view or_default(std::string_view model) { return model.empty() ? "default" : model; }
+
 class PersonalizerRoutes {
  public:
   PersonalizerRoutes(Dispatcher& dispatcher, const Node& node, const Config& config)
@@ -48,7 +50,7 @@ class PersonalizerRoutes {
   void handle(Call::Kind kind, const HttpRequest& request, const Respond& respond) {
     check_api_version(request);
     Call& call = dispatcher_.reserve(1, request.body.size()).front();
-    call.begin(kind, model());
+    call.begin(kind, kind == Call::Kind::decide ? model() : model_of(request.parameter("eventId")));
     RankExtras extras;
     if (kind == Call::Kind::decide) {
       extras = parser_.parse_rank(request.body, call.request);
@@ -68,9 +70,21 @@ class PersonalizerRoutes {
 
  private:
   [[nodiscard]] std::string_view model() const {
-    if (!own_model_.empty()) return own_model_;
-    const std::string_view clusters = node_.replica().sync_state().personalizer_model;
-    return clusters.empty() ? "default" : clusters;
+    return own_model_.empty() ? or_default(node_.replica().sync_state().personalizer_model)
+                              : own_model_;
+  }
+
+  // The event may have been ranked before the coordinator's setting arrived, or changed.
+  [[nodiscard]] std::string_view model_of(std::string_view event) const {
+    const auto holds_event = [&](std::string_view name) {
+      const auto joiner = node_.joiners().find(name);
+      return joiner != node_.joiners().end() && joiner->second.pending().find(event).has_value();
+    };
+    const std::string_view former =
+        or_default(node_.replica().sync_state().former_personalizer_model);
+    const bool moved =
+        own_model_.empty() && former != model() && !holds_event(model()) && holds_event(former);
+    return moved ? former : model();
   }
 
   HttpResponse answer(const Call& call, std::span<const std::string> excluded) {

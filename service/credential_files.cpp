@@ -13,8 +13,9 @@ namespace fedbandit {
 CredentialFiles::CredentialFiles(Paths paths, bool trusts_loopback)
     : paths_(std::move(paths)),
       credentials_(std::make_shared<Credentials>(Credentials{.trusts_loopback = trusts_loopback})) {
-  use_tokens(load_or_create_secret(paths_.client_token), load_or_create_secret(paths_.admin_token));
-  reload_certificate();
+  use_tokens(tokens_in(load_or_create_secret(paths_.client_token)),
+             tokens_in(load_or_create_secret(paths_.admin_token)));
+  credentials_->tls = TlsContext::for_port(paths_.tls);
 }
 
 std::optional<WallTime> CredentialFiles::certificate_expiry() const {
@@ -22,12 +23,15 @@ std::optional<WallTime> CredentialFiles::certificate_expiry() const {
 }
 
 void CredentialFiles::reload_tokens() {
-  use_tokens(load_secret(paths_.client_token), load_secret(paths_.admin_token));
+  const auto reload = [](const std::filesystem::path& file,
+                         const std::vector<std::string>& present) {
+    return is_pipe(file) ? present : tokens_in(load_secret(file));
+  };
+  use_tokens(reload(paths_.client_token, credentials_->client_tokens),
+             reload(paths_.admin_token, credentials_->admin_tokens));
 }
 
-void CredentialFiles::use_tokens(std::string_view client_file, std::string_view admin_file) {
-  std::vector<std::string> client = tokens_in(client_file);
-  std::vector<std::string> admin = tokens_in(admin_file);
+void CredentialFiles::use_tokens(std::vector<std::string> client, std::vector<std::string> admin) {
   if (std::ranges::find_first_of(client, admin) != client.end()) {
     throw Error(std::format("the client and admin tokens must differ, but {} and {} share one",
                             quote(paths_.client_token.string()),
@@ -37,7 +41,10 @@ void CredentialFiles::use_tokens(std::string_view client_file, std::string_view 
   credentials_->admin_tokens = std::move(admin);
 }
 
-void CredentialFiles::reload_certificate() { credentials_->tls = TlsContext::for_port(paths_.tls); }
+void CredentialFiles::reload_certificate() {
+  if (is_pipe(paths_.tls.certificate) || is_pipe(paths_.tls.key)) return;
+  credentials_->tls = TlsContext::for_port(paths_.tls);
+}
 
 void CredentialFiles::warn_of_expiry(WallTime now) const {
   // Automatic renewals come earlier than this. deploy/prometheus/alerts.yml has the same figure.

@@ -24,14 +24,14 @@ class CredentialFiles {
   [[nodiscard]] const Paths& paths() const { return paths_; }
   [[nodiscard]] std::optional<WallTime> certificate_expiry() const;
 
-  // These throw Error, having changed nothing, if a file is unfit.
+  // These throw Error, having changed nothing, if a file is unfit. What came from a pipe stays.
   void reload_tokens();
   void reload_certificate();
 
   void warn_of_expiry(WallTime now) const;
 
  private:
-  void use_tokens(std::string_view client_file, std::string_view admin_file);
+  void use_tokens(std::vector<std::string> client, std::vector<std::string> admin);
 
   Paths paths_;
   std::shared_ptr<Credentials> credentials_;

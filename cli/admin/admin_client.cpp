@@ -1,6 +1,7 @@
 #include "cli/admin/admin_client.h"
 
 #include <format>
+#include <utility>
 
 #include "cli/admin/reply.h"
 #include "cli/terminal/table.h"
@@ -9,6 +10,18 @@
 #include "common/net/secrets.h"
 
 namespace fedbandit {
+namespace {
+
+// None if it cannot be read now. Only the server can say whether the call needs one.
+std::string token_of(const LocalServer& server) {
+  try {
+    return is_pipe(server.token_file) ? "" : tokens_in(load_secret(server.token_file)).front();
+  } catch (const Error&) {
+    return "";
+  }
+}
+
+}  // namespace
 
 void AdminClient::add_flags(Command command) {
   command.option("--at", at_, "ADDR", "The --http address of a node or of the coordinator")
@@ -21,15 +34,12 @@ HttpClient AdminClient::connect() const {
   Address address = Address::parse(at_);
   ClientSettings settings = client_.settings();
   if (const std::optional<LocalServer> own = find_local_server(address)) {
-    std::error_code unreadable;  // The server may have read its token from a pipe.
-    if (settings.token.empty() && is_regular_file(own->token_file, unreadable)) {
-      settings.token = tokens_in(load_secret(own->token_file)).front();
-    }
-    if (!settings.tls.enabled && settings.tls.ca_file.empty()) {
-      // The record proves who listens there. The certificate is for the names that others use.
-      address = own->address;
+    if (settings.token.empty()) settings.token = token_of(*own);
+    // The record proves who listens there, and the certificate may be only for names that others
+    // use.
+    if (!settings.tls.enabled && settings.tls.ca_file.empty())
       settings.tls = {.enabled = own->tls, .verify = false};
-    }
+    settings.tls.host = std::exchange(address, own->address).host;
   }
   return {std::move(address), std::move(settings)};
 }

@@ -39,7 +39,7 @@ void add_log_command(Command program) {
   const Command command =
       program.subcommand("log", "Read the decisions that a node has kept")
           .subcommand("export", "Print each decision with its reward, oldest first",
-                      {"fedbandit log export --at 127.0.0.1:7481 > decisions.jsonl",
+                      {"(umask 077; fedbandit log export --at 127.0.0.1:7481 > decisions.jsonl)",
                        "fedbandit log export --at 127.0.0.1:7481 --format dsjson --from 24h"});
   options->client.add_flags(command);
   command.option("--format", options->format, "FORMAT", "JSON Lines, or Vowpal Wabbit's DSJSON")

@@ -23,6 +23,7 @@ std::string_view explain(simdjson::error_code error) {
   switch (error) {
     case simdjson::EMPTY:
       return "it is empty";
+    case simdjson::BIGINT_ERROR:
     case simdjson::NUMBER_ERROR:
       return "a number is malformed or too large; send finite numbers, and long ids as text";
     case simdjson::UTF8_ERROR:

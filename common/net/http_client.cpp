@@ -93,7 +93,8 @@ HttpResult HttpClient::send(const HttpCall& call) const {
   const std::optional<TlsContext> tls = TlsContext::for_client(settings_.tls);
   const auto exchange = std::make_shared<Exchange>(loop, settings_.patience, call,
                                                    request_head(call, address_, settings_.token));
-  exchange->connect(address_, tls ? &*tls : nullptr, address_.host);
+  exchange->connect(address_, tls ? &*tls : nullptr,
+                    settings_.tls.host.empty() ? address_.host : settings_.tls.host);
   loop.run();
   return exchange->take_result();
 }

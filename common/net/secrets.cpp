@@ -84,6 +84,11 @@ std::string load_or_create_secret(const fs::path& file, const std::string& fresh
   return load_secret(file);
 }
 
+bool is_pipe(const fs::path& file) {
+  std::error_code absent;
+  return fs::is_other(file, absent);
+}
+
 std::vector<std::string> tokens_in(std::string_view secret) {
   std::vector<std::string> tokens = absl::StrSplit(secret, '\n', absl::SkipWhitespace());
   for (std::string& token : tokens) absl::StripAsciiWhitespace(&token);

@@ -16,6 +16,9 @@ std::string load_secret(const std::filesystem::path& file);
 // Processes that race all get the winner's secret.
 std::string load_or_create_secret(const std::filesystem::path& file,
                                   const std::string& fresh = random_token());
+// Whether the file can be read only once. Opening it again may wait for ever.
+bool is_pipe(const std::filesystem::path& file);
+
 // A token file has one token on each line. Never empty.
 std::vector<std::string> tokens_in(std::string_view secret);
 

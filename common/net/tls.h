@@ -22,6 +22,7 @@ struct TlsFiles {
 struct ClientTls {
   bool enabled = false;
   std::string ca_file;  // Implies `enabled`. Without it, the system's authorities are trusted.
+  std::string host;     // That the certificate must be for, if it is not the address's.
   bool verify = true;   // False only where something else has proved who the server is.
 };
 

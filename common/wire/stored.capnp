@@ -34,6 +34,7 @@ struct NodeState {
   journalLearnt @8 :UInt64;   # The statistics hold every record before this, and none after.
   joiners @9 :List(Joiner);
   personalizerModel @10 :Text;  # The coordinator's.
+  formerPersonalizerModel @11 :Text;
 
   struct Joiner {
     model @0 :Text;

@@ -142,7 +142,10 @@ bool Replica::finish_merge(MergeReply reply) {
   models_.follow_definitions(changes);
   awaited_.reset();
   busy_nodes_ = reply.busy_nodes;
-  sync_.personalizer_model = std::move(reply.personalizer_model);
+  if (reply.personalizer_model != sync_.personalizer_model) {
+    sync_.former_personalizer_model =
+        std::exchange(sync_.personalizer_model, reply.personalizer_model);
+  }
   if (changes.catalogue) remember_restores(changes.catalogue->restores);
 
   if (!joined() && !sync_.outbox.empty()) {

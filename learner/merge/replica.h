@@ -19,7 +19,8 @@ struct SyncState {
   std::uint64_t origin = 0;
   std::uint64_t sealed = 0;  // How many deltas this origin has made.
   std::vector<std::shared_ptr<const Delta>> outbox;
-  std::string personalizer_model;  // The coordinator's setting, if it has one.
+  std::string personalizer_model;         // The coordinator's setting, if it has one.
+  std::string former_personalizer_model;  // What it was before it last changed.
 };
 
 // One node's copy of the cluster's models, and its side of the merge protocol. No I/O.

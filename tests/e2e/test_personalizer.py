@@ -155,3 +155,16 @@ def test_nodes_take_the_coordinators_choice_of_model_unless_they_have_their_own(
     for node, model in ((joined, "menu"), (own, "ads")):
         node.post("/personalizer/v1.0/rank", {"actions": [{"id": "a"}]}).ok()
         assert node.model(model)["decisions"] == 1
+
+
+def test_an_event_ranked_before_the_coordinators_choice_arrived_is_still_rewarded(cluster):
+    config = 'personalizer_model = "ads"\n[models.default]\n[models.ads]'
+    coordinator = cluster.coordinator(config, start=False)
+    node = cluster.node(coordinator)
+    node.post("/personalizer/v1.0/rank", {"eventId": "early", "actions": [{"id": "a"}]}).ok()
+    coordinator.start()
+    wait_until(lambda: node.get("/v1/status").ok()["link"]["merges"])
+    node.restart()
+
+    assert node.post("/personalizer/v1.0/events/early/reward", {"value": 1}).status == 204
+    assert (node.rewards("default"), node.rewards("ads")) == (1, 0)

@@ -118,6 +118,40 @@ def test_unfit_files_change_nothing_and_the_log_says_why(cluster, tmp_path):
     assert "kept the old tokens" in node.log
     assert "is empty" in node.log
     assert "kept the old certificate" in node.log
+    node.command("status", "--check")
+
+
+def test_tokens_from_pipes_are_read_once_and_stay(cluster, tmp_path):
+    pipes = {f"{kind}_token_file": tmp_path / kind for kind in ("admin", "join")}
+    for pipe in pipes.values():
+        os.mkfifo(pipe)
+    coordinator = cluster.coordinator(start=False, **pipes).start(wait=False)
+    for pipe in pipes.values():
+        pipe.write_text(f"piped-{pipe.name}")
+    wait_until(coordinator.is_ready)
+    copy = tmp_path / "copy"
+    copy.write_text("piped-join")
+
+    coordinator.reload()
+
+    coordinator.request(
+        "PUT", "/v1/checkpoints/x", headers={"Authorization": "Bearer piped-admin"}
+    ).ok()
+    node = cluster.node(coordinator, join_token_file=copy)
+    wait_until(lambda: coordinator.get("/v1/status").ok()["nodes"], f"{node.name} to enrol")
+    coordinator.command("status", "--check")
+
+
+def test_a_second_line_in_the_join_token_is_refused_by_name(cluster, coordinator, tmp_path):
+    file = coordinator.data / "join-token"
+    first = shutil.copy(file, tmp_path / "first")
+    replace(file, file.read_text() + "second\n")
+
+    coordinator.reload()
+
+    cluster.node(coordinator, join_token_file=first)
+    wait_until(lambda: coordinator.get("/v1/status").ok()["nodes"], "the node to enrol")
+    assert "holds only one token" in coordinator.log
 
 
 def test_a_hangup_while_starting_does_not_kill(cluster, tmp_path):

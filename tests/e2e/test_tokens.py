@@ -4,8 +4,8 @@ import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import Api, fedbandit, wait_for_agreement, wait_until
-from surroundings import mounting
+from harness import PROGRAM, Api, fedbandit, free_port, run, wait_for_agreement, wait_until
+from surroundings import mounting, write_certificate
 
 
 def expose(server):
@@ -94,6 +94,24 @@ def test_a_dead_servers_token_is_not_sent_to_whoever_takes_its_port(node):
 
     assert request.startswith(b"GET /v1/log")
     assert b"Authorization" not in request
+
+
+def test_a_found_token_goes_to_no_other_address_of_the_name(cluster, tmp_path):
+    certificate, key = write_certificate(tmp_path / "served", names="DNS:two.test")
+    port = free_port()
+    node = cluster.node(start=False, http=f"127.0.0.2:{port}", tls_cert=certificate, tls_key=key)
+    node.start(wait=False)
+    wait_until(lambda: fedbandit("status", "--check", f"--at=127.0.0.2:{port}", check=False).stdout)
+    hosts = tmp_path / "hosts"
+    hosts.write_text("127.0.0.1 two.test\n127.0.0.2 two.test\n")
+    command = [*mounting(hosts, "/etc/hosts"), PROGRAM, "log", "export", f"--at=two.test:{port}"]
+
+    with socket.create_server(("127.0.0.1", port)) as other:
+        run(*command, "--tls-ca", certificate)
+
+        other.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            other.accept()
 
 
 @pytest.mark.parametrize("exists", [False, True])

@@ -88,6 +88,7 @@ TEST_CASE("a bad request is refused by name") {
       {R"({"actions": [{"id": "a", "price": 1}]})", R"("price" is not a field of an action)"},
       {R"({"advice": {"e": {"a": "1"}}})", R"(advice: "a": expected a finite number)"},
       {R"({"id": ""})", "id: expected"},
+      {R"({"context": {"user": 123456789012345678901234567890}})", "long ids as text"},
       {"[1]", "expected an object"},
       {R"({"id": )", "not valid JSON"},
       {"{\"id\": \"\xff\"}", "UTF-8"},
