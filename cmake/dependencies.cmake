@@ -23,6 +23,7 @@ set_property(TARGET xxHash::xxhash PROPERTY IMPORTED_LOCATION ${XXHASH})
 # Linked statically, so that learner/kernels/threads.cpp can set it up before it starts.
 set_property(TARGET OpenMP::OpenMP_CXX PROPERTY INTERFACE_LINK_LIBRARIES -l:libgomp.a pthread dl)
 
+target_compile_definitions(Boost::headers INTERFACE BOOST_ASIO_NO_DEPRECATED)
 # Each instruction set takes seconds to compile, so the kernels are built for SSE2, SSE4, AVX2 and
 # AVX-512 alone. Arm's scalable vectors cannot be kept in arrays.
 target_compile_definitions(hwy::hwy INTERFACE

@@ -28,7 +28,7 @@ std::string_view compress(std::string_view bytes, std::string& room) {
 std::string_view decompress(std::string_view compressed, std::string& room) {
   if (compressed.size() > kLengthBytes) {
     int size = 0;
-    std::memcpy(&size, compressed.data(), kLengthBytes);
+    compressed.copy(reinterpret_cast<char*>(&size), kLengthBytes);
     compressed.remove_prefix(kLengthBytes);
     room.resize(std::max(size, 0));
     if (size >= 0 && LZ4_decompress_safe(compressed.data(), room.data(),

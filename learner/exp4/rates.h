@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 
 #include "learner/definition/definition.h"
 
@@ -9,7 +10,7 @@ namespace fedbandit {
 
 // The sums from which the learning rate and the exploration follow.
 struct Moment {
-  enum : std::size_t {
+  enum : std::uint8_t {
     kChanges,    // This never shrinks, so it tells when weights are out of date.
     kDecisions,  // Whether or not they are learnt from.
     kEvents,

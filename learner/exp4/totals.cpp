@@ -1,12 +1,13 @@
 #include "learner/exp4/totals.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <functional>
 
 namespace fedbandit {
 namespace {
 
-enum : std::size_t {
+enum : std::uint8_t {
   kDecisions,
   kDisagreement,
   kOtherActions,

@@ -3,12 +3,13 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 
 namespace fedbandit {
 
 // Three bodies of evidence, each of which gives its own weights: everything that the cluster has
 // seen, what this node has seen, and what the cluster has seen lately.
-enum View : std::size_t { kCluster, kSite, kRecent, kViews };
+enum View : std::uint8_t { kCluster, kSite, kRecent, kViews };
 
 using ByView = std::array<double, kViews>;
 

@@ -11,7 +11,7 @@ const MUTED = "#9aa3b2";
 // In pixels.
 const MARGIN = { top: 18, right: 4, bottom: 24 };
 const LABEL_GAP = 8;
-const DIGIT_WIDTH = 7;
+const DIGIT_WIDTH = 8.5;
 const TIME_LABEL_WIDTH = 56;
 const TIME_TICK_SPACING = 90;
 

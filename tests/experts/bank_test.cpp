@@ -62,6 +62,7 @@ struct Problem {
   std::vector<std::vector<Result>> run(Bank bank, std::size_t results) const {
     std::vector answers(contexts.size(), std::vector<Result>(results));
     std::vector<BankJob<Result>> jobs;
+    jobs.reserve(contexts.size());
     for (std::size_t job = 0; job < contexts.size(); ++job) {
       jobs.push_back({contexts[job], labels[job], answers[job].data()});
     }

@@ -19,7 +19,10 @@ using namespace std::chrono_literals;
 using Catch::Matchers::ContainsSubstring;
 using Lines = std::vector<std::string>;
 
-const std::string kLinear = R"(experts = [{ kind = "linear", weights = "w.npy", features = "x" }])";
+using namespace std::string_literals;
+
+constexpr const char* kLinear =
+    R"(experts = [{ kind = "linear", weights = "w.npy", features = "x" }])";
 
 TEST_CASE("no configuration gives the documented defaults") {
   const Config config = load_config({});
@@ -121,7 +124,7 @@ TEST_CASE("the same meaning has the same text and fingerprint") {
       {"experts = [{ kind = 'rule', rules = [{ when = { a = [1, 'x'], b = 'y' }, then = 'a' }] }]",
        "experts = [{ kind = 'rule', rules = [{ then = 'a', when = { b = ['y'], a = ['x', true] } "
        "}] }]"},
-      {"actions = ['c', 'a', 'b']\n" + kLinear,
+      {"actions = ['c', 'a', 'b']\n"s + kLinear,
        "actions = ['a', 'b', 'c']\nexperts = [{ kind = 'linear', weights = 'copy.npy', "
        "features = 'x', actions = ['c', 'a', 'b'] }]"},
       {R"(actions = ["\"\\\n\u007f é"])", R"(actions = ["\u0022\u005c\u000a\u007F \u00e9"])"},
@@ -160,10 +163,10 @@ TEST_CASE("an expert keeps its learning unless a change alters what its sums mea
 }
 
 TEST_CASE("a bank starts afresh when its weights or their actions change") {
-  const std::string toml = "actions = ['a', 'b', 'c']\n" + kLinear;
+  const std::string toml = "actions = ['a', 'b', 'c']\n"s + kLinear;
   const std::string zeros = npy("(2, 3, 2)", std::string(48, '\0'));
   CHECK(drops_learning(*define(toml), *define(toml, zeros)));
-  CHECK(drops_learning(*define(toml), *define("actions = ['b', 'a', 'c']\n" + kLinear)));
+  CHECK(drops_learning(*define(toml), *define("actions = ['b', 'a', 'c']\n"s + kLinear)));
 }
 
 TEST_CASE("changes are described one to a line") {

@@ -56,7 +56,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   try {
     if (size != 0) fedbandit::fuzz::consume({data, size});
   } catch (const fedbandit::Error&) {
-    // A refusal is the right answer to bad input.
+    return 0;  // A refusal is the right answer to bad input.
   }
   return 0;
 }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <catch2/catch_approx.hpp>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
@@ -14,7 +15,7 @@ namespace fedbandit::testing {
 namespace {
 
 constexpr std::size_t kExperts = 5;
-const std::vector<std::string> kActions{"a", "b", "c"};
+constexpr std::array kActions{"a", "b", "c"};
 
 using Table = std::vector<std::vector<double>>;  // Advice by expert, then by action.
 

@@ -185,6 +185,7 @@ TEST_CASE("a batch is answered as its queries would be one by one") {
   play_varied(rig, 0, 50);
   std::vector<Answer> answers;
   std::vector<Decision> together(600);
+  answers.reserve(together.size());
   for (std::uint64_t i = 0; i < together.size(); ++i) answers.push_back(rig.ask(varied(i)));
   std::vector<const Query*> queries;
   std::vector<std::uint64_t> random_bits;

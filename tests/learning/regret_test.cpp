@@ -12,7 +12,7 @@ namespace {
 
 using Maker = Stream (*)(std::uint64_t);
 
-const Deployment kExp4{.settings = "algorithm = 'exp4'"};
+Deployment plain_exp4() { return {.settings = "algorithm = 'exp4'"}; }
 
 TEST_CASE("exp4's regret stays under its bound", "[regret]") {
   const auto [name, make] = GENERATE(table<std::string, Maker>({
@@ -21,7 +21,7 @@ TEST_CASE("exp4's regret stays under its bound", "[regret]") {
       {"alternating leaders", alternating_leaders},
   }));
   CAPTURE(name);
-  const Result result = mean_result(make, 3, kExp4);
+  const Result result = mean_result(make, 3, plain_exp4());
   CHECK(result.regret < result.bound);
 }
 
@@ -41,7 +41,7 @@ TEST_CASE("exp4's bound holds where S is 1, the number of actions and that of ex
                             : (i / experts + stream.picks[i] % disagreement) % actions;
     }
     stream.regimes = {stream.favouring(0, 0.6, 0.4)};
-    const Result result = serve(stream, kExp4);
+    const Result result = serve(stream, plain_exp4());
     REQUIRE(result.disagreement == Catch::Approx(disagreement));
     regret += result.regret / result.bound / 4;
   }
@@ -75,7 +75,7 @@ TEST_CASE("exploration dies down, on noiseless losses too", "[regret]") {
 }
 
 TEST_CASE("centring halves the regret at rare clicks", "[regret]") {
-  CHECK(mean_result(rare_clicks, 4).regret < mean_result(rare_clicks, 4, kExp4).regret / 2);
+  CHECK(mean_result(rare_clicks, 4).regret < mean_result(rare_clicks, 4, plain_exp4()).regret / 2);
 }
 
 TEST_CASE("clicks that come long before silence is known cost little", "[regret]") {

@@ -53,7 +53,11 @@ Stream similar_classifiers(std::uint64_t seed);
 struct Deployment {
   std::string settings;
   std::size_t sites = 1;
-  enum { kMerged, kAlone, kPooled } nodes = kMerged;  // Pooled is one node for all the sites.
+  enum : std::uint8_t {
+    kMerged,
+    kAlone,
+    kPooled
+  } nodes = kMerged;  // Pooled is one node for all the sites.
   // If not 0, rewards above 0 come this many events late and the others never come.
   std::size_t click_delay = 0;
 };

@@ -68,7 +68,7 @@ struct EchoPort {
 
   explicit EchoPort(bool hold)
       : holding(hold),
-        server(loop, {.address = kAnyLoopbackPort, .limits = {.request_bytes = 4096}},
+        server(loop, {.address = any_loopback_port(), .limits = {.request_bytes = 4096}},
                [this](std::shared_ptr<FramePeer> newcomer) {
                  peer = std::move(newcomer);
                  return std::make_unique<Handler>(*this);
@@ -130,7 +130,7 @@ struct Link {
   Link() { start("coordinator-key"); }
 
   void start(std::string_view key_file, const std::string& secret = "secret") {
-    const Address address = server ? server->address() : kAnyLoopbackPort;
+    const Address address = server ? server->address() : any_loopback_port();
     identity = Identity::load_or_create(folder / key_file);
     server.emplace(loop, LinkServerSettings{
                              .address = address,

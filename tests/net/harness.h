@@ -14,7 +14,7 @@
 
 namespace fedbandit {
 
-inline const Address kAnyLoopbackPort{"127.0.0.1", 0};
+inline Address any_loopback_port() { return {"127.0.0.1", 0}; }
 
 // Runs a loop on another thread for as long as it lives. Declare it after the loop's servers.
 class LoopThread {

@@ -34,7 +34,7 @@ struct Site {
   static PortSettings on_loopback(PortSettings settings, const TlsFiles& tls) {
     settings.credentials =
         std::make_shared<Credentials>(Credentials{.tls = TlsContext::for_port(tls)});
-    settings.address = kAnyLoopbackPort;
+    settings.address = any_loopback_port();
     return settings;
   }
 

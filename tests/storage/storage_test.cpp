@@ -31,7 +31,9 @@ WriteBatch numbered(std::uint64_t number) {
 std::uint64_t batches_in(const Store& store) {
   std::uint64_t count = 0;
   store.scan(ColumnFamily::journal, "", [&](std::string_view key, std::string_view) {
-    return key_number(key) == count && ++count != 0;
+    if (key_number(key) != count) return false;
+    ++count;
+    return true;
   });
   if (count != 0) REQUIRE(store.get(ColumnFamily::state, "last") == number_key(count - 1));
   return count;

@@ -15,6 +15,7 @@ constexpr std::size_t kLongestAction = 32;
 // The row itself if it is short, or else a copy in `room` with its numbers folded together.
 const Row& shorten(const Row& row, std::size_t longest, Row& room) {
   const std::span<const std::uint64_t> categories = row.categories();
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the callers own their rows.
   if (row.numbers <= longest && categories.size() <= longest) return row;
   room.numbers = std::min(row.numbers, longest);
   room.keys.assign(row.keys.data(), row.keys.data() + room.numbers);
