@@ -15,10 +15,10 @@ add_part(learner/kernels absl::function_ref PRIVATE hwy::hwy OpenMP::OpenMP_CXX)
 add_part(learner/statistics common_base)
 add_part(learner/request common_config)
 add_part(learner/definition learner_request)
-add_part(learner/experts learner_definition learner_kernels learner_statistics absl::flat_hash_map
-  Boost::headers PRIVATE Eigen3::Eigen hwy::hwy)
+add_part(learner/experts learner_definition learner_kernels learner_statistics Boost::headers
+  PRIVATE Eigen3::Eigen hwy::hwy)
 add_part(learner/config learner_definition PRIVATE learner_experts)
-add_part(learner/exp4 learner_experts absl::node_hash_map PRIVATE hwy::hwy)
+add_part(learner/exp4 learner_experts PRIVATE hwy::hwy)
 add_part(learner/merge learner_config learner_exp4)
 
 add_part(common/json learner_request simdjson::simdjson)
@@ -33,7 +33,7 @@ add_part(coordinator service)
 
 add_part(cli/arguments common_base PRIVATE CLI11::CLI11)
 add_part(cli/terminal common_base)
-add_part(cli/events cli_arguments cli_terminal common_json PRIVATE absl::flat_hash_set
+add_part(cli/events cli_arguments cli_terminal common_json PRIVATE Boost::headers
   FastFloat::fast_float ZLIB::ZLIB)
 add_part(cli/replay cli_events learner_merge)
 add_part(cli/logs cli_events learner_exp4)

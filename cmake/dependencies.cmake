@@ -1,4 +1,6 @@
 # environment.yml pins the exact versions.
+
+# Its hash tables are not used: they change shape under a sanitizer, and its library does not.
 find_package(absl 20260526 REQUIRED)
 find_package(Boost 1.91 REQUIRED CONFIG)
 find_package(CapnProto 1.5 REQUIRED)

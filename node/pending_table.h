@@ -1,8 +1,7 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include <array>
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <cstdint>
 #include <deque>
 #include <optional>
@@ -58,7 +57,7 @@ class PendingTable {
   bool forget_oldest(Duration now);
 
  private:
-  using Serials = absl::flat_hash_map<std::uint64_t, std::uint64_t>;
+  using Serials = boost::unordered_flat_map<std::uint64_t, std::uint64_t>;
 
   static std::size_t shard(std::uint64_t id_hash) { return id_hash % kShards; }
   [[nodiscard]] bool is_awaited(std::uint64_t serial) const;

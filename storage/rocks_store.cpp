@@ -82,10 +82,7 @@ class RocksStore final : public Store {
   RocksStore(const std::filesystem::path& folder, rocksdb::Env* env) {
     const rocksdb::Status status =
         rocksdb::DB::Open(database_options(env), folder, column_families(), &handles_, &db_);
-    if (status.ok()) {
-      prime();
-      return;
-    }
+    if (status.ok()) return;
     const std::string detail = status.ToString();
     const char* cause = "cannot be opened";
     if (status.IsCorruption()) cause = "is damaged; move it away, or put back a copy";
@@ -172,16 +169,7 @@ class RocksStore final : public Store {
 
   // A failed write leaves RocksDB read-only. Resuming flushes what it holds and starts a new log.
   void resume_after_fault() {
-    if (!faulted_.exchange(false)) return;
-    require(db_->Resume());
-    prime();
-  }
-
-  // With nothing to flush, resuming would keep the log that failed, and the next write would abort.
-  void prime() {
-    rocksdb::WriteOptions unlogged;
-    unlogged.disableWAL = true;
-    require(db_->Delete(unlogged, ""));
+    if (faulted_.exchange(false)) require(db_->Resume());
   }
 
   // A range tombstone would overlap every file, and have them all rewritten.

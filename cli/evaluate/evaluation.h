@@ -1,7 +1,6 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -65,7 +64,7 @@ class Evaluation {
   OffPolicyEstimator logged_;
   OffPolicyEstimator uniform_;
   OffPolicyEstimator proposed_;
-  absl::flat_hash_map<std::uint64_t, JudgedGroup> groups_;
+  boost::unordered_flat_map<std::uint64_t, JudgedGroup> groups_;
 };
 
 }  // namespace fedbandit

@@ -1,7 +1,7 @@
-#include <absl/container/flat_hash_set.h>
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <format>
 
 #include "cli/events/csv_table.h"
@@ -15,8 +15,8 @@ namespace {
 std::vector<Action> distinct_labels(const EventFile& file, const Limits& limits) {
   CsvTable table(LineReader(file.path, limits.request_bytes), file.label, file.decimal);
   const std::size_t column = table.claim_column(file.label);
-  absl::flat_hash_set<std::uint64_t> seen;
-  absl::flat_hash_set<std::string> in_lower_case;
+  boost::unordered_flat_set<std::uint64_t> seen;
+  boost::unordered_flat_set<std::string> in_lower_case;
   bool warned = false;
   std::vector<Action> actions;
   while (const std::optional<std::string_view> label = table.next_text(column)) {

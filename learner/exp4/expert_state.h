@@ -1,7 +1,6 @@
 #pragma once
 
-#include <absl/container/node_hash_map.h>
-
+#include <boost/unordered/unordered_node_map.hpp>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -35,7 +34,7 @@ class GroupState {
   std::size_t members_;
   LocalSection& section_;
   SnipsAccumulator snips_;
-  absl::node_hash_map<std::uint64_t, GroupWeights> partitions_;
+  boost::unordered_node_map<std::uint64_t, GroupWeights> partitions_;
 };
 
 // One entry of a model's `experts`, with the states of its groups.
@@ -75,7 +74,7 @@ class ExpertState {
   LocalSection& weights_;
   LocalSection& snips_;
   std::size_t declared_ = 0;
-  absl::node_hash_map<std::uint64_t, GroupState> groups_;
+  boost::unordered_node_map<std::uint64_t, GroupState> groups_;
   // Finding it means naming every member of a bank, so the answer is kept.
   mutable std::map<BlockId, std::optional<std::size_t>> baselines_;
 };

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <absl/container/node_hash_map.h>
-
+#include <boost/unordered/unordered_node_map.hpp>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -75,7 +74,7 @@ class Partitions {
   const ModelDefinition& model_;
   LocalSection& section_;
   std::size_t limit_;
-  absl::node_hash_map<std::uint64_t, Partition> open_;
+  boost::unordered_node_map<std::uint64_t, Partition> open_;
 };
 
 // Blocks are named by a hash of the value, which is part of a context and stays on its node.

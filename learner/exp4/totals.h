@@ -1,7 +1,6 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <cstdint>
 
 #include "learner/exp4/outcome.h"
@@ -29,7 +28,7 @@ class Totals {
 
   Sum& totals_;
   LocalSection& actions_;
-  absl::flat_hash_map<std::uint64_t, Sum*> counters_;
+  boost::unordered_flat_map<std::uint64_t, Sum*> counters_;
   std::size_t indexed_ = 0;  // How many blocks there were when counters_ was complete.
 };
 

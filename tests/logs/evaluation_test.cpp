@@ -1,5 +1,6 @@
 #include "cli/evaluate/evaluation.h"
 
+#include <algorithm>
 #include <array>
 #include <catch2/catch_approx.hpp>
 #include <catch2/catch_test_macros.hpp>

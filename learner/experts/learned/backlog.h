@@ -1,7 +1,6 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <cstdint>
 
 #include "learner/experts/expert.h"
@@ -45,7 +44,7 @@ class Backlog {
   Kept<State> state_;
   LocalCache& actions_;  // A ring of the latest decisions' actions.
   LocalCache& stamps_;   // When some of them were made, by random bits.
-  absl::flat_hash_map<std::uint32_t, std::uint32_t> waiting_;
+  boost::unordered_flat_map<std::uint32_t, std::uint32_t> waiting_;
 };
 
 }  // namespace fedbandit::learned

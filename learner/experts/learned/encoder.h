@@ -1,7 +1,6 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <cstdint>
 #include <map>
 #include <span>
@@ -73,7 +72,7 @@ class Encoder {
   LocalSection& section_;
   std::map<std::pair<std::uint64_t, std::size_t>, Field> fields_;
   std::size_t scaled_values_ = 0;
-  absl::flat_hash_map<std::uint64_t, Layout> layouts_;
+  boost::unordered_flat_map<std::uint64_t, Layout> layouts_;
   std::size_t laid_out_values_ = 0;
   std::uint64_t layout_key_ = 0;  // Of the layout last asked for.
   std::uint64_t merges_ = -1;

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -51,7 +50,7 @@ class Slots {
   std::size_t entries_read_ = 0;
   std::size_t size_ = 0;
   std::vector<std::size_t> batch_ends_;
-  absl::flat_hash_map<std::uint64_t, std::uint32_t> own_slots_;
+  boost::unordered_flat_map<std::uint64_t, std::uint32_t> own_slots_;
   std::optional<std::size_t> first_category_;
   std::optional<std::size_t> first_folded_;
 
