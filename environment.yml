@@ -7,6 +7,7 @@ dependencies:
   - gxx_linux-64=16.2.0
   - ninja=1.13.2
   - patchelf=0.19.2
+  - pkg-config=0.29.2  # Cap'n Proto's CMake package calls it.
   - python=3.14.8  # Vowpal Wabbit and pycapnp have no wheels for 3.15.
   - sysroot_linux-64=2.28  # The oldest glibc that the program runs on.
 
