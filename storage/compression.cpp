@@ -21,7 +21,8 @@ std::string_view compress(std::string_view bytes, std::string& room) {
   const int bound = LZ4_compressBound(size);
   room.resize(std::max<std::size_t>(room.size(), kLengthBytes + bound));
   std::memcpy(room.data(), &size, kLengthBytes);
-  const int used = LZ4_compress_default(bytes.data(), &room[kLengthBytes], size, bound);
+  const int used = LZ4_compress_default(bytes.data(), &room[kLengthBytes],
+                                        static_cast<int>(bytes.size()), bound);
   return std::string_view(room).substr(0, kLengthBytes + used);
 }
 

@@ -28,6 +28,7 @@ class LinkClient::State {
         tls_(TlsContext::for_link(settings_.identity)),
         soon_(loop) {}
 
+  // NOLINTNEXTLINE(bugprone-exception-escape): Asio declares that cancelling a timer may throw.
   ~State() { disconnect(); }
 
   void exchange(std::string request, std::function<void(const LinkOutcome&)> done) {

@@ -38,6 +38,7 @@ Listener::Listener(EventLoop& loop, const PortSettings& settings, MakeSession ma
   accept_next();
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): Asio declares that cancelling a timer may throw.
 Listener::~Listener() {
   on_drained_ = nullptr;
   close_all();

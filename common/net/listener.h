@@ -17,7 +17,7 @@ class Listener {
 
   // Uses the settings' address, certificate, connection limit and patience. Throws Error.
   Listener(EventLoop& loop, const PortSettings& settings, MakeSession make_session);
-  ~Listener();
+  ~Listener();  // NOLINT(bugprone-exception-escape)
 
   [[nodiscard]] const Address& address() const { return acceptor_.address(); }
   [[nodiscard]] bool is_loopback() const { return acceptor_.is_loopback(); }

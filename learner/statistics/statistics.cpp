@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
+#include <functional>
 
 #include "common/base/error.h"
 
@@ -31,8 +32,7 @@ bool add(Section& total, const Section& delta) {
   for (const auto& [id, values] : delta.blocks) {
     std::vector<double>& sums = total.blocks[id];
     sums.resize(id.size);
-#pragma omp simd
-    for (std::size_t i = 0; i < id.size; ++i) sums[i] += values[i];
+    std::transform(sums.begin(), sums.end(), values.begin(), sums.begin(), std::plus{});
   }
   return true;
 }
